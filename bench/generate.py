@@ -95,9 +95,35 @@ def lineitem(draw: Draws) -> list[pl.Expr]:
     ]
 
 
+def phrases(size: int) -> list[str]:
+    """Words in Latin letters with accents, in Cyrillic and in Japanese: 1 to 3 bytes a letter."""
+    source = random.Random(size)
+    alphabets = ("etaoinsrléèüñø", "оеаинтсрвлкм", "のにはをたがでてとし日本人大年")
+    return [
+        "".join(source.choices(source.choice(alphabets), k=source.randint(3, 7)))
+        for _ in range(size)
+    ]
+
+
+def reviews(draw: Draws) -> list[pl.Expr]:
+    words, names = phrases(3_000), phrases(20_000)
+    body = [draw.choice(words) for _ in range(7)]
+    return [
+        ROW + 1,
+        pl.format("{}, {}", draw.choice(names), draw.choice(words[:500])),
+        pl.format("{}, {}", draw.choice(words[:40]), draw.choice(words[40:45])),
+        draw.integer(1, 5),
+        draw.money(100, 99_999),
+        draw.day(date(2015, 1, 1), 3_650),
+        pl.format('"{}" {}', draw.choice(words), draw.choice(words)),
+        pl.format('{} {}, "{} {}", {} {} "{}" {}', *body, draw.choice(["👍", "🙂", "⭐", "…"])),
+    ]
+
+
 GENERATORS: dict[str, Callable[[Draws], list[pl.Expr]]] = {
     "employee": employee,
     "lineitem": lineitem,
+    "reviews": reviews,
 }
 
 

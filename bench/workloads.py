@@ -60,4 +60,17 @@ WORKLOADS = {
             "l_comment": ColumnType.TEXT,
         },
     ),
+    "reviews": Workload(
+        full_rows=3_000_000,
+        columns={
+            "review_id": ColumnType.LONG,
+            "author": ColumnType.TEXT,
+            "place": ColumnType.TEXT,
+            "stars": ColumnType.INT,
+            "price": ColumnType.MONEY,
+            "posted": ColumnType.DATE,
+            "title": ColumnType.TEXT,
+            "body": ColumnType.TEXT,
+        },
+    ),
 }

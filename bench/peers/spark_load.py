@@ -33,7 +33,8 @@ def start_spark(output: Path, threads: int) -> SparkSession:
 def load(job: Job) -> None:
     spark = start_spark(job.output, job.threads)
     schema = ", ".join(f"{name} {kind}" for name, kind in job.columns.items())
-    spark.read.csv(str(job.csv), schema=schema, header=True).writeTo("local.db.t").create()
+    rows = spark.read.csv(str(job.csv), schema=schema, header=True, escape='"')
+    rows.writeTo("local.db.t").create()
     spark.stop()
 
 
