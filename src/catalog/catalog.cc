@@ -51,9 +51,13 @@ iceberg::Transaction Catalog::StageCreate(const TableName& table,
   }
   ApplyCatalogProperties(definition);
   definition.location = TableLocation(table, AbsoluteLocation(definition.location));
+  return iceberg::Transaction::Create(StageTable(table, definition));
+}
+
+iceberg::Table Catalog::StageTable(const TableName& table,
+                                   const iceberg::TableDefinition& definition) {
   auto metadata = std::make_shared<iceberg::TableMetadata>(iceberg::NewTableMetadata(definition));
-  return iceberg::Transaction::Create(
-      {FullName(table), std::move(metadata), storage_, Operations(table)});
+  return {FullName(table), std::move(metadata), storage_, Operations(table)};
 }
 
 iceberg::Transaction Catalog::StageReplace(const TableName& table,

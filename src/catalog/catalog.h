@@ -59,17 +59,17 @@ class Catalog {
   virtual bool DropTable(const TableName& table, bool purge) = 0;
 
   // These read the newest version each time.
-  std::optional<iceberg::Table> FindTable(const TableName& table);
+  virtual std::optional<iceberg::Table> FindTable(const TableName& table);
   iceberg::Table LoadTable(const TableName& table);
 
   // Nothing is visible, or written, until the transaction commits, with any data added to it. The
-  // namespace need not exist, except in Glue.
+  // namespace need not exist, except on a server that says so.
   iceberg::Transaction StageCreate(const TableName& table, iceberg::TableDefinition definition);
   iceberg::Transaction StageReplace(const TableName& table, iceberg::TableDefinition definition,
                                     bool or_create);
 
   // Adds a table that has this metadata file already, and returns it. The name must be free.
-  iceberg::Table RegisterTable(const TableName& table, const std::string& metadata_file);
+  virtual iceberg::Table RegisterTable(const TableName& table, const std::string& metadata_file);
 
  protected:
   // `options` are the keys under `spark.sql.catalog.NAME.`.
@@ -85,9 +85,13 @@ class Catalog {
   virtual bool Register(const TableName& table, const iceberg::TableMetadata& metadata) = 0;
   // Why FindTable found nothing.
   virtual Error MissingTable(const TableName& table);
+  // The first version of a table that does not exist yet.
+  virtual iceberg::Table StageTable(const TableName& table,
+                                    const iceberg::TableDefinition& definition);
+
+  std::string FullName(const TableName& table) const;
 
  private:
-  std::string FullName(const TableName& table) const;
   void ApplyCatalogProperties(iceberg::TableDefinition& definition) const;
 
   std::string name_;

@@ -6,6 +6,7 @@
 #include "common/strings.h"
 #include "iceberg/compression.h"
 #include "iceberg/json.h"
+#include "iceberg/metadata_json.h"
 #include "storage/whole_files.h"
 
 namespace calve::iceberg {
@@ -57,29 +58,6 @@ Snapshot SnapshotFromJson(Json json) {
   return snapshot;
 }
 
-Json SnapshotToJson(const Snapshot& snapshot, int32_t format_version) {
-  Json json = ObjectWith(snapshot.unknown_json);
-  json["snapshot-id"] = snapshot.snapshot_id;
-  json["timestamp-ms"] = snapshot.timestamp_ms;
-  SetIfPresent(json, "parent-snapshot-id", snapshot.parent_id);
-  SetIfPresent(json, "schema-id", snapshot.schema_id);
-  SetIfPresent(json, "first-row-id", snapshot.first_row_id);
-  SetIfPresent(json, "added-rows", snapshot.added_rows);
-  if (format_version > 1) {
-    json["sequence-number"] = snapshot.sequence_number;
-  }
-  if (!snapshot.operation.empty() || !snapshot.summary.empty()) {
-    json["summary"] = PropertiesToJson(snapshot.summary);
-    json["summary"]["operation"] = snapshot.operation.empty() ? "overwrite" : snapshot.operation;
-  }
-  if (snapshot.manifest_list.empty()) {
-    json["manifests"] = snapshot.manifests;
-  } else {
-    json["manifest-list"] = snapshot.manifest_list;
-  }
-  return json;
-}
-
 SnapshotRef RefFromJson(Json json) {
   JsonMembers members(std::move(json));
   return {.snapshot_id = members.Required<int64_t>("snapshot-id"),
@@ -88,16 +66,6 @@ SnapshotRef RefFromJson(Json json) {
           .max_snapshot_age_ms = members.Optional<int64_t>("max-snapshot-age-ms"),
           .max_ref_age_ms = members.Optional<int64_t>("max-ref-age-ms"),
           .unknown_json = members.Rest()};
-}
-
-Json RefToJson(const SnapshotRef& ref) {
-  Json json = ObjectWith(ref.unknown_json);
-  json["snapshot-id"] = ref.snapshot_id;
-  json["type"] = ref.is_tag ? "tag" : "branch";
-  SetIfPresent(json, "min-snapshots-to-keep", ref.min_snapshots_to_keep);
-  SetIfPresent(json, "max-snapshot-age-ms", ref.max_snapshot_age_ms);
-  SetIfPresent(json, "max-ref-age-ms", ref.max_ref_age_ms);
-  return json;
 }
 
 // Format v1 may have one "schema" and one "partition-spec" in place of the lists.
@@ -175,30 +143,6 @@ void ReadHistory(JsonMembers& members, TableMetadata& table) {
     table.metadata_log.push_back(
         {entry.Required<int64_t>("timestamp-ms"), entry.Required<std::string>("metadata-file")});
   }
-}
-
-TableMetadata MetadataFromJson(Json json) {
-  JsonMembers members(std::move(json));
-  TableMetadata table{.format_version = members.Required<int32_t>("format-version")};
-  if (table.format_version < 1 || table.format_version > 3) {
-    throw Unsupported(Format("Iceberg format version {}", table.format_version));
-  }
-  table.table_uuid = members.Optional<std::string>("table-uuid").value_or("");
-  table.location = members.Required<std::string>("location");
-  table.location.erase(table.location.find_last_not_of('/') + 1);
-  table.last_sequence_number = table.format_version == 1
-                                   ? members.Optional<int64_t>("last-sequence-number").value_or(0)
-                                   : members.Required<int64_t>("last-sequence-number");
-  if (table.format_version >= 3) {
-    table.next_row_id = members.Required<int64_t>("next-row-id");
-  }
-  table.last_updated_ms = members.Required<int64_t>("last-updated-ms");
-  table.last_column_id = members.Required<int32_t>("last-column-id");
-  table.properties = PropertiesFromJson(members.Take("properties"));
-  ReadDefinition(members, table);
-  ReadHistory(members, table);
-  table.unknown_json = members.Rest();
-  return table;
 }
 
 void WriteDefinition(const TableMetadata& table, Json& json) {
@@ -280,6 +224,63 @@ bool IsCompressed(std::string_view location) {
 }
 
 }  // namespace
+
+Json SnapshotToJson(const Snapshot& snapshot, int32_t format_version) {
+  Json json = ObjectWith(snapshot.unknown_json);
+  json["snapshot-id"] = snapshot.snapshot_id;
+  json["timestamp-ms"] = snapshot.timestamp_ms;
+  SetIfPresent(json, "parent-snapshot-id", snapshot.parent_id);
+  SetIfPresent(json, "schema-id", snapshot.schema_id);
+  SetIfPresent(json, "first-row-id", snapshot.first_row_id);
+  SetIfPresent(json, "added-rows", snapshot.added_rows);
+  if (format_version > 1) {
+    json["sequence-number"] = snapshot.sequence_number;
+  }
+  if (!snapshot.operation.empty() || !snapshot.summary.empty()) {
+    json["summary"] = PropertiesToJson(snapshot.summary);
+    json["summary"]["operation"] = snapshot.operation.empty() ? "overwrite" : snapshot.operation;
+  }
+  if (snapshot.manifest_list.empty()) {
+    json["manifests"] = snapshot.manifests;
+  } else {
+    json["manifest-list"] = snapshot.manifest_list;
+  }
+  return json;
+}
+
+Json RefToJson(const SnapshotRef& ref) {
+  Json json = ObjectWith(ref.unknown_json);
+  json["snapshot-id"] = ref.snapshot_id;
+  json["type"] = ref.is_tag ? "tag" : "branch";
+  SetIfPresent(json, "min-snapshots-to-keep", ref.min_snapshots_to_keep);
+  SetIfPresent(json, "max-snapshot-age-ms", ref.max_snapshot_age_ms);
+  SetIfPresent(json, "max-ref-age-ms", ref.max_ref_age_ms);
+  return json;
+}
+
+TableMetadata MetadataFromJson(Json json) {
+  JsonMembers members(std::move(json));
+  TableMetadata table{.format_version = members.Required<int32_t>("format-version")};
+  if (table.format_version < 1 || table.format_version > 3) {
+    throw Unsupported(Format("Iceberg format version {}", table.format_version));
+  }
+  table.table_uuid = members.Optional<std::string>("table-uuid").value_or("");
+  table.location = members.Required<std::string>("location");
+  table.location.erase(table.location.find_last_not_of('/') + 1);
+  table.last_sequence_number = table.format_version == 1
+                                   ? members.Optional<int64_t>("last-sequence-number").value_or(0)
+                                   : members.Required<int64_t>("last-sequence-number");
+  if (table.format_version >= 3) {
+    table.next_row_id = members.Required<int64_t>("next-row-id");
+  }
+  table.last_updated_ms = members.Required<int64_t>("last-updated-ms");
+  table.last_column_id = members.Required<int32_t>("last-column-id");
+  table.properties = PropertiesFromJson(members.Take("properties"));
+  ReadDefinition(members, table);
+  ReadHistory(members, table);
+  table.unknown_json = members.Rest();
+  return table;
+}
 
 TableMetadataPtr ReadMetadataFile(storage::Storage& storage, const std::string& location) {
   const std::string contents = storage.ReadAll(location);

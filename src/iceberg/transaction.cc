@@ -230,10 +230,14 @@ class Transaction::State {
       throw;
     }
     may_have_committed_ = !std::holds_alternative<Conflict>(outcome);
-    if (std::holds_alternative<Committed>(outcome)) {
+    if (const auto* committed = std::get_if<Committed>(&outcome)) {
       std::ranges::for_each(snapshots_, &PendingSnapshot::DeleteUnused);
       for (const MetadataLogEntry& entry : dropped) {
-        DeleteQuietly(*start.storage(), entry.metadata_file);
+        // A server that writes the metadata itself may keep a longer log.
+        if (!std::ranges::contains(committed->metadata->metadata_log, entry.metadata_file,
+                                   &MetadataLogEntry::metadata_file)) {
+          DeleteQuietly(*start.storage(), entry.metadata_file);
+        }
       }
     }
     return outcome;

@@ -5,6 +5,7 @@
 #include "iceberg/compression.h"
 #include "iceberg/json.h"
 #include "iceberg/metadata_file.h"
+#include "iceberg/metadata_json.h"
 #include "iceberg/view_metadata.h"
 
 namespace calve::iceberg {
@@ -42,6 +43,35 @@ ViewVersion ViewVersionFromJson(Json json) {
   version.unknown_json = members.Rest();
   return version;
 }
+
+std::string ViewText(const ViewMetadata& view) {
+  Json json = ObjectWith(view.unknown_json);
+  json["view-uuid"] = view.view_uuid;
+  json["format-version"] = kViewFormatVersion;
+  json["location"] = view.location;
+  json["properties"] = view.properties;
+  json["current-version-id"] = view.current_version_id;
+  for (const Schema& schema : view.schemas) {
+    json["schemas"].push_back(SchemaToJson(schema));
+  }
+  for (const ViewVersion& version : view.versions) {
+    json["versions"].push_back(ViewVersionToJson(version));
+  }
+  json["version-log"] = Json::array();
+  for (const ViewLogEntry& entry : view.version_log) {
+    Json& item = json["version-log"].emplace_back();
+    item["timestamp-ms"] = entry.timestamp_ms;
+    item["version-id"] = entry.version_id;
+  }
+  try {
+    return json.dump();
+  } catch (const Json::exception& error) {
+    throw Error("INVALID_UTF8_STRING", "A view's names and properties must be UTF-8: {}.",
+                error.what());
+  }
+}
+
+}  // namespace
 
 ViewMetadata ViewFromJson(Json json) {
   JsonMembers members(std::move(json));
@@ -89,35 +119,6 @@ Json ViewVersionToJson(const ViewVersion& version) {
   }
   return json;
 }
-
-std::string ViewText(const ViewMetadata& view) {
-  Json json = ObjectWith(view.unknown_json);
-  json["view-uuid"] = view.view_uuid;
-  json["format-version"] = kViewFormatVersion;
-  json["location"] = view.location;
-  json["properties"] = view.properties;
-  json["current-version-id"] = view.current_version_id;
-  for (const Schema& schema : view.schemas) {
-    json["schemas"].push_back(SchemaToJson(schema));
-  }
-  for (const ViewVersion& version : view.versions) {
-    json["versions"].push_back(ViewVersionToJson(version));
-  }
-  json["version-log"] = Json::array();
-  for (const ViewLogEntry& entry : view.version_log) {
-    Json& item = json["version-log"].emplace_back();
-    item["timestamp-ms"] = entry.timestamp_ms;
-    item["version-id"] = entry.version_id;
-  }
-  try {
-    return json.dump();
-  } catch (const Json::exception& error) {
-    throw Error("INVALID_UTF8_STRING", "A view's names and properties must be UTF-8: {}.",
-                error.what());
-  }
-}
-
-}  // namespace
 
 ViewMetadata ReadViewFile(storage::Storage& storage, const std::string& location) {
   const std::string contents = storage.ReadAll(location);
