@@ -37,6 +37,8 @@ class Catalog {
   const std::string& name() const { return name_; }
   // Whether it stores every name in lower case.
   virtual bool folds_case() const { return false; }
+  // Whether a namespace must be created before its tables.
+  virtual bool needs_namespaces() const { return false; }
   // Null where it has none. Each shares one space of names with the tables, and lives as long as
   // the catalog.
   virtual Views* views() { return nullptr; }
@@ -63,7 +65,7 @@ class Catalog {
   iceberg::Table LoadTable(const TableName& table);
 
   // Nothing is visible, or written, until the transaction commits, with any data added to it. The
-  // namespace need not exist, except on a server that says so.
+  // namespace need not exist, unless the catalog needs_namespaces.
   iceberg::Transaction StageCreate(const TableName& table, iceberg::TableDefinition definition);
   iceberg::Transaction StageReplace(const TableName& table, iceberg::TableDefinition definition,
                                     bool or_create);

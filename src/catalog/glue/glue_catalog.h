@@ -22,6 +22,7 @@ class GlueCatalog : public Catalog {
               std::shared_ptr<storage::Storage> storage);
 
   bool folds_case() const override { return true; }
+  bool needs_namespaces() const override { return true; }
   PlainTables* plain_tables() override { return plain_tables_.get(); }
 
   std::vector<Namespace> ListNamespaces(const Namespace& parent) override;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "catalog/glue/glue_catalog.h"
+#include "catalog/catalog.h"
 #include "common/error.h"
 #include "common/log.h"
 #include "common/option_reader.h"
@@ -27,10 +27,12 @@ namespace calve::session {
 namespace {
 
 // Other catalogs take a table in a namespace that does not exist.
-void CreateGlueDatabase(Session& session, const plan::Name& table) {
+void CreateNeededNamespace(Session& session, const plan::Name& table) {
   const auto [catalog, name] = session.catalogs().ResolveTable(table);
-  if (dynamic_cast<catalog::GlueCatalog*>(catalog.get()) != nullptr && name.space.size() == 1) {
-    session.Execute({plan::CreateNamespace{{catalog->name(), name.space[0]}, true}});
+  if (catalog->needs_namespaces() && !name.space.empty()) {
+    plan::Name space = {catalog->name()};
+    space.append_range(name.space);
+    session.Execute({plan::CreateNamespace{std::move(space), true}});
   }
 }
 
@@ -202,7 +204,7 @@ class Load {
 
   WriteSummary Commit(const plan::Statement& statement) {
     if (!table_) {
-      CreateGlueDatabase(session_, request_.table);
+      CreateNeededNamespace(session_, request_.table);
     }
     WriteSummary written;
     try {
