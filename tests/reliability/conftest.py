@@ -1,9 +1,7 @@
-import contextlib
-
 import pytest
 
 from tests.reliability.scale import IS_FULL, SITE_NAMES
-from tests.reliability.sites import SITES, Site
+from tests.reliability.sites import open_site
 from tests.reliability.trial import Bench
 
 collect_ignore = [] if IS_FULL else ["test_races_with_spark.py"]
@@ -16,10 +14,7 @@ def site_name(request):
 
 @pytest.fixture
 def site(site_name, request, tmp_path):
-    with contextlib.ExitStack() as cleanup:
-        site = Site(tmp_path / "site", cleanup)
-        site.folder.mkdir()
-        SITES[site_name](site, request)
+    with open_site(site_name, request, tmp_path / "site") as site:
         yield site
 
 

@@ -3,24 +3,55 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 import pytest
+from pyspark.sql import SparkSession
 
 from tests.harness.calve import Calve
-from tests.harness.s3 import Bucket
+from tests.harness.s3 import ACCESS_KEY, SECRET_KEY, Bucket
 from tests.harness.settings import hadoop_catalog_settings, sqlite_catalog_settings
+from tests.harness.spark import Spark
 from tests.reliability.switchboard import Switchboard
 
 # Maps a path or a URL to its contents, or to None for a folder.
 type Files = dict[str, bytes | None]
 
 
+class Trait(Enum):
+    """Where catalogs differ. tests/catalog/test_contract.py says what each means."""
+
+    NO_RENAME = auto()
+    NO_CUSTOM_LOCATION = auto()
+    NO_NAMESPACE_PROPERTIES = auto()
+    NO_NESTED_NAMESPACES = auto()
+    NO_VIEWS = auto()
+    NEEDS_NAMESPACE = auto()
+    IGNORES_CASE = auto()
+    DROP_DELETES_FILES = auto()
+
+
+HADOOP_TRAITS = {
+    Trait.NO_RENAME,
+    Trait.NO_CUSTOM_LOCATION,
+    Trait.NO_NAMESPACE_PROPERTIES,
+    Trait.NO_VIEWS,
+    Trait.DROP_DELETES_FILES,
+}
+METASTORE_TRAITS = {
+    Trait.NO_NESTED_NAMESPACES,
+    Trait.NO_VIEWS,
+    Trait.NEEDS_NAMESPACE,
+    Trait.IGNORES_CASE,
+}
+
+
 @dataclass
 class Site:
-    """`calve` reaches the servers directly, unless it has the switchboard's environment."""
+    """`calve` reaches the servers directly. `watched` needs the switchboard's environment."""
 
     folder: Path
     cleanup: contextlib.ExitStack
@@ -31,10 +62,24 @@ class Site:
     pointers: Callable[[], dict[str, str]] = dict
     # What Spark needs beside `settings`.
     spark_settings: dict[str, str] = field(default_factory=dict)
+    traits: set[Trait] = field(default_factory=set)
+    # Checks what a run has left on the catalog's server. It is told if it had a signal coming.
+    after_run: Callable[[bool], None] = lambda _: None
 
     @property
     def calve(self) -> Calve:
         return Calve(self.folder / "warehouse", self.settings)
+
+    @property
+    def watched(self) -> Calve:
+        return self.calve.with_settings(self.switchboard.settings)
+
+    def open_spark(self, root: SparkSession) -> Spark:
+        # The JVM may have started without AWS's variables, and no catalog key gives Glue's login.
+        assert root._jvm
+        root._jvm.System.setProperty("aws.accessKeyId", ACCESS_KEY)
+        root._jvm.System.setProperty("aws.secretAccessKey", SECRET_KEY)
+        return Spark(root, self.settings | self.spark_settings)
 
     def use_catalog(self, name: str, settings: Mapping[str, str]) -> None:
         self.settings = {**settings, "spark.sql.defaultCatalog": name}
@@ -96,6 +141,7 @@ def _sqlite_on_disk(site: Site, request: pytest.FixtureRequest) -> None:
 
 def _hadoop_on_disk(site: Site, request: pytest.FixtureRequest) -> None:
     site.use_catalog("lake", hadoop_catalog_settings("lake", site.folder / "lake"))
+    site.traits = HADOOP_TRAITS
 
 
 def _sqlite_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
@@ -108,6 +154,7 @@ def _sqlite_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
 def _hadoop_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
     warehouse = {"spark.sql.catalog.lake.warehouse": site.use_bucket(request.getfixturevalue("s3"))}
     site.use_catalog("lake", hadoop_catalog_settings("lake", site.folder) | warehouse)
+    site.traits = HADOOP_TRAITS
 
 
 def _glue_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
@@ -121,6 +168,7 @@ def _glue_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
         for table in moto_client.get_tables(DatabaseName="db")["TableList"]
     }
     site.spark_settings = glue.settings()
+    site.traits = METASTORE_TRAITS
     site.cleanup.enter_context(site.switchboard.watching_glue(moto, glue.bucket))
 
 
@@ -134,3 +182,14 @@ SITES: dict[str, Callable[[Site, pytest.FixtureRequest], None]] = {
 # In a Hadoop catalog Java commits by a rename, which S3 lacks, and which on a local disk replaces
 # a version that another process has just made.
 SAFE_FOR_SPARK = [name for name in SITES if not name.startswith("hadoop")]
+# These only pair a catalog and a store that other sites have too.
+REPEATS = ("sqlite_s3", "hadoop_s3")
+
+
+@contextlib.contextmanager
+def open_site(name: str, request: pytest.FixtureRequest, folder: Path) -> Iterator[Site]:
+    with contextlib.ExitStack() as cleanup:
+        site = Site(folder, cleanup)
+        folder.mkdir()
+        SITES[name](site, request)
+        yield site

@@ -75,6 +75,7 @@ class Switchboard:
     def __init__(self) -> None:
         # What sends a process's calls here.
         self.environment: dict[str, str] = {}
+        self.settings: dict[str, str] = {}
         self._operator: Operator | None = None
         self._under_way = 0
         self._changed = threading.Condition()

@@ -6,8 +6,6 @@ import time
 
 import pytest
 
-from tests.harness.s3 import ACCESS_KEY, SECRET_KEY
-from tests.harness.spark import Spark
 from tests.reliability.race import ROLES, Race
 from tests.reliability.sites import SAFE_FOR_SPARK
 
@@ -20,10 +18,7 @@ MOST_TRIES = 12
 
 @pytest.mark.parametrize("site_name", SAFE_FOR_SPARK)
 def test_no_acknowledged_row_is_lost_or_doubled(site, site_name, spark_root):
-    # The JVM may have started without AWS's variables, and no catalog key gives Glue's login.
-    spark_root._jvm.System.setProperty("aws.accessKeyId", ACCESS_KEY)
-    spark_root._jvm.System.setProperty("aws.secretAccessKey", SECRET_KEY)
-    spark = Spark(spark_root, site.settings | site.spark_settings)
+    spark = site.open_spark(spark_root)
     race = Race(site.calve, site_name, snapshots_kept=20)
     for role in ("append", "merge", "append"):
         start = time.monotonic()

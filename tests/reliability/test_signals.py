@@ -104,7 +104,7 @@ class Stopper:
         with (
             site.switchboard.operated_by(operator),
             subprocess.Popen(
-                site.calve.command_line(*arguments),
+                site.watched.command_line(*arguments),
                 env=os.environ | site.switchboard.environment | {"AWS_MAX_ATTEMPTS": "30"},
                 **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
                 text=True,

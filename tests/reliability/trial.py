@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Callable, Iterator, Mapping
 
 from tests.harness.answer import Answer
+from tests.harness.calve import Calve
 from tests.reliability.commits import CSV, SET_UP, Commit
 from tests.reliability.shell import ENDED, Shell, open_shell
 from tests.reliability.sites import Site
@@ -56,7 +57,7 @@ class Bench:
         self.csv.write_text(CSV)
         self.shell = site.cleanup.enter_context(open_shell(site.calve))
         self.watched = site.cleanup.enter_context(
-            open_shell(site.calve, site.switchboard.environment)
+            open_shell(site.watched, site.switchboard.environment)
         )
         self.shell.run(*SET_UP)
         self._start = Checkpoint(site, self.shell)
@@ -97,15 +98,20 @@ class Trial:
 
     def run(self, operator: Operator, on_start: Callable[[Process], None] | None = None) -> Answer:
         """With `on_start`, it runs in a process of its own, which that may arrange to stop."""
-        switchboard = self._site.switchboard
-        with switchboard.operated_by(operator):
-            if not isinstance(self.commit.work, str):
-                return self._ingest(switchboard.environment, on_start)
-            if on_start is None:
-                return self._bench.watched.answer(self._statement())
-            with open_shell(self._site.calve, switchboard.environment) as shell:
-                on_start(shell.process)
-                return shell.answer(self._statement())
+        with self._site.switchboard.operated_by(operator):
+            answer = self._run_watched(on_start)
+        self._site.after_run(on_start is not None)
+        return answer
+
+    def _run_watched(self, on_start: Callable[[Process], None] | None) -> Answer:
+        calve, environment = self._site.watched, self._site.switchboard.environment
+        if not isinstance(self.commit.work, str):
+            return self._ingest(calve, environment, on_start)
+        if on_start is None:
+            return self._bench.watched.answer(self._statement())
+        with open_shell(calve, environment) as shell:
+            on_start(shell.process)
+            return shell.answer(self._statement())
 
     def judge(self, answer: Answer, *, must_clean_up: bool = False) -> str:
         """Asserts what must hold after any run, and restores the start. Says "old" or "new"."""
@@ -149,7 +155,7 @@ class Trial:
             if isinstance(self.commit.work, str):
                 again = self._bench.shell.answer(self._statement())
             else:
-                again = self._ingest({})
+                again = self._ingest(self._site.calve, {})
             assert again.error is None, f"the next try failed: {again.message}"
             assert self._state() == self.new, "the next try did not give the new table"
 
@@ -163,9 +169,12 @@ class Trial:
         return str(self.commit.work).format(**self._names)
 
     def _ingest(
-        self, environment: Mapping[str, str], on_start: Callable[[Process], None] | None = None
+        self,
+        calve: Calve,
+        environment: Mapping[str, str],
+        on_start: Callable[[Process], None] | None = None,
     ) -> Answer:
-        command = self._site.calve.command_line(
+        command = calve.command_line(
             "ingest", "--threads", "1", self._bench.csv, self.commit.table, *self.commit.work
         )
         with subprocess.Popen(
