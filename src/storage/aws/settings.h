@@ -1,5 +1,7 @@
 #pragma once
 
+#include <expected>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +9,21 @@
 #include "common/properties.h"
 
 namespace calve::storage::aws {
+
+struct AccessKeys {
+  std::string access_key;
+  std::string secret_key;
+  std::string session_token;
+};
+
+// Keys that change. It is asked before each request, from many threads, and never throws.
+class KeySource {
+ public:
+  virtual ~KeySource() = default;
+
+  // The error is a sentence on why there are none.
+  virtual std::expected<AccessKeys, std::string> Current() = 0;
+};
 
 // How to reach one service. AWS's variables and files supply whatever is empty.
 struct Settings {
@@ -17,6 +34,8 @@ struct Settings {
   std::string secret_key;
   std::string session_token;
   bool is_anonymous = false;
+  // If set, it takes the place of all other credentials, and of the role.
+  std::shared_ptr<KeySource> key_source;
 
   // A role to assume with those credentials.
   std::string role;
