@@ -115,6 +115,15 @@ def s3(s3_server, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def rest_server(tmp_path_factory):
+    """The suite's one REST catalog server, started by the first test that needs it."""
+    from tests.harness.rest import run_rest
+
+    with run_rest(tmp_path_factory.mktemp("rest")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 def moto_server(tmp_path_factory):
     """The endpoint of the suite's one moto, started by the first test that needs it."""
     from tests.harness.glue import run_moto

@@ -8,6 +8,8 @@
 #include "catalog/glue/settings.h"
 #include "catalog/hadoop_catalog.h"
 #include "catalog/names.h"
+#include "catalog/rest/rest_catalog.h"
+#include "catalog/rest/settings.h"
 #include "catalog/sql_catalog.h"
 #include "common/strings.h"
 #include "storage/local_storage.h"
@@ -108,6 +110,9 @@ std::shared_ptr<Catalog> MakeCatalog(std::string_view name, const Properties& co
                 name);
   }
   storage = storage::StorageOfCatalog(std::move(storage), configuration, options);
+  if (rest::IsRest(options)) {
+    return MakeRestCatalog(std::string(name), options, std::move(storage));
+  }
   if (glue::IsGlue(name, configuration)) {
     if (name == kSessionCatalog) {
       options.merge(glue::SessionDefaults(configuration, warehouse));

@@ -61,7 +61,10 @@ bool IsSecretKey(std::string_view key) {
   constexpr std::array kWords{"secret",     "password",   "token",    "credential",
                               "access.key", "access-key", "accesskey"};
   const std::string lower = AsciiLower(key);
-  return std::ranges::any_of(kWords, [&](const char* word) { return lower.contains(word); });
+  // Any header that a catalog is sent may be a login.
+  const bool is_header = lower.contains("spark.sql.catalog.") && lower.contains(".header.");
+  return is_header ||
+         std::ranges::any_of(kWords, [&](const char* word) { return lower.contains(word); });
 }
 
 }  // namespace calve

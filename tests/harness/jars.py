@@ -16,6 +16,15 @@ COORDINATES = (
     ("com.mysql", "mysql-connector-j", "9.4.0"),
     ("org.postgresql", "postgresql", "42.7.8"),
 )
+# Ivy's command line cannot name a classifier.
+IVY_MODULE = """<ivy-module version="2.0" xmlns:m="http://ant.apache.org/ivy/maven">
+  <info organisation="calve" module="tests"/>
+  <dependencies>
+    <dependency org="{group}" name="{artifact}" rev="{version}" transitive="false" conf="default">
+      <artifact name="{artifact}" type="jar" {kind}/>
+    </dependency>
+  </dependencies>
+</ivy-module>"""
 JAVA_HOME = Path(sys.prefix) / "lib" / "jvm"
 
 
@@ -38,15 +47,29 @@ def spark_jars() -> list[Path]:
     return jars
 
 
-def _fetch(group: str, artifact: str, version: str, jar: Path) -> None:
+def iceberg_tests_jar() -> Path:
+    """It has the server's side of Iceberg's REST API."""
+    group, _, version = COORDINATES[0]
+    jar = cache_folder() / "jars" / f"iceberg-core-{version}-tests.jar"
+    if not jar.exists():
+        jar.parent.mkdir(parents=True, exist_ok=True)
+        _fetch(group, "iceberg-core", version, jar, classifier="tests")
+    return jar
+
+
+def _fetch(group: str, artifact: str, version: str, jar: Path, classifier: str = "") -> None:
     """Downloads with the Ivy that PySpark ships, which reads a proxy from JAVA_TOOL_OPTIONS."""
     ivy = next((Path(pyspark.__file__).parent / "jars").glob("ivy-*.jar"))
     with tempfile.TemporaryDirectory(dir=jar.parent) as scratch:
+        module = Path(scratch) / "ivy.xml"
+        kind = f'm:classifier="{classifier}"' if classifier else ""
+        module.write_text(
+            IVY_MODULE.format(group=group, artifact=artifact, version=version, kind=kind)
+        )
         command = [
             str(JAVA_HOME / "bin" / "java"),
             *_system_trust_options(Path(scratch)),
-            *("-jar", str(ivy), "-error", "-cache", scratch),
-            *("-dependency", group, artifact, version, "-notransitive", "-confs", "default"),
+            *("-jar", str(ivy), "-error", "-cache", scratch, "-ivy", str(module)),
             *("-retrieve", f"{scratch}/[artifact]-[revision](-[classifier]).[ext]"),
         ]
         subprocess.run(command, check=True)

@@ -12,6 +12,7 @@ import pytest
 from pyspark.sql import SparkSession
 
 from tests.harness.calve import Calve
+from tests.harness.rest import rest_settings
 from tests.harness.s3 import ACCESS_KEY, SECRET_KEY, Bucket
 from tests.harness.settings import hadoop_catalog_settings, sqlite_catalog_settings
 from tests.harness.spark import Spark
@@ -172,12 +173,24 @@ def _glue_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
     site.cleanup.enter_context(site.switchboard.watching_glue(moto, glue.bucket))
 
 
+def _rest_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
+    bucket = request.getfixturevalue("s3")
+    catalog = request.getfixturevalue("rest_server").on_s3(bucket)
+    site.use_bucket(bucket)
+    site.use_catalog("rest", rest_settings("rest", catalog.uri))
+    site.pointers = catalog.pointers
+    site.spark_settings = bucket.catalog_settings("rest")
+    site.traits = {Trait.NEEDS_NAMESPACE}
+    site.cleanup.enter_context(site.switchboard.watching_rest("rest", catalog))
+
+
 SITES: dict[str, Callable[[Site, pytest.FixtureRequest], None]] = {
     "sqlite_disk": _sqlite_on_disk,
     "hadoop_disk": _hadoop_on_disk,
     "sqlite_s3": _sqlite_on_s3,
     "hadoop_s3": _hadoop_on_s3,
     "glue_s3": _glue_on_s3,
+    "rest_s3": _rest_on_s3,
 }
 # In a Hadoop catalog Java commits by a rename, which S3 lacks, and which on a local disk replaces
 # a version that another process has just made.

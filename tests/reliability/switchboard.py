@@ -13,7 +13,9 @@ from pathlib import Path
 
 from tests.harness import glue_proxy
 from tests.harness.calve import ROOT
+from tests.harness.rest import RestCatalog
 from tests.harness.s3 import Bucket
+from tests.rest.gateway import Gateway, api_error
 from tests.s3 import relay
 
 SHIM = ROOT / "build" / "tests" / "libdisk_shim.so"
@@ -140,6 +142,14 @@ class Switchboard:
             self.environment["AWS_ENDPOINT_URL_GLUE"] = endpoint
             yield
 
+    @contextlib.contextmanager
+    def watching_rest(self, name: str, catalog: RestCatalog) -> Iterator[None]:
+        with relay.serving(Gateway(catalog)) as gateway:
+            gateway.on("", partial(self._answer_rest, gateway))
+            self.settings[f"spark.sql.catalog.{name}.uri"] = gateway.endpoint
+            self.settings[f"spark.sql.catalog.{name}.rest.client.max-retries"] = "1"
+            yield
+
     def _accept(self, listener: socket.socket) -> None:
         with contextlib.suppress(OSError):
             while True:
@@ -171,6 +181,15 @@ class Switchboard:
                 Way.FULL: relay.error(507, "InsufficientStorage"),
             }
             return actions[way](request)
+
+    def _answer_rest(self, gateway: Gateway, request: relay.Request) -> relay.Reply | None:
+        with self.routing(Call(request.method, request.path, is_remote=True)) as way:
+            if way in (None, Way.SHORT):
+                return gateway.cut_reply(request) if way else gateway.forward(request)
+            if way in (Way.AFTER, Way.LOST_REPLY):
+                gateway.forward(request)
+            failure = api_error(429 if way == Way.THROTTLED else 500)
+            return None if way == Way.LOST_REPLY else failure
 
     def _answer_glue(
         self, operation: str, apply: Callable[[], glue_proxy.Reply]

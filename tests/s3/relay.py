@@ -128,8 +128,13 @@ class Relay:
 
 @contextlib.contextmanager
 def run_relay(upstream: str, certificates: Path | None = None) -> Iterator[Relay]:
+    with serving(Relay(upstream), certificates) as relay:
+        yield relay
+
+
+@contextlib.contextmanager
+def serving[Kind: Relay](relay: Kind, certificates: Path | None = None) -> Iterator[Kind]:
     """With a folder that `make_certificates` has filled, it speaks TLS."""
-    relay = Relay(upstream)
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"

@@ -6,6 +6,7 @@
 
 #include "catalog/catalogs.h"
 #include "catalog/names.h"
+#include "catalog/rest/settings.h"
 #include "common/error.h"
 #include "session/tables/catalogs.h"
 #include "storage/routing.h"
@@ -31,7 +32,7 @@ std::map<std::string, Properties> CatalogsByWarehouse(const Properties& configur
   for (const std::string& name : catalog::CatalogNames(configuration)) {
     Properties options = PropertiesUnder(configuration, Format("spark.sql.catalog.{}.", name));
     const std::string warehouse = FindProperty(options, "warehouse").value_or("");
-    if (!warehouse.empty()) {
+    if (!warehouse.empty() && !catalog::rest::HasNamedWarehouse(options)) {
       catalogs.emplace(catalog::AbsoluteLocation(warehouse), std::move(options));
     }
   }

@@ -21,9 +21,7 @@ using plan::CreateMode;
 
 catalog::Views& RequireViews(catalog::Catalog& catalog) {
   if (catalog.views() == nullptr) {
-    throw Unsupported(Format("permanent views in the catalog {}, since Iceberg has none in a "
-                             "catalog of its type",
-                             catalog.name()))
+    throw Unsupported(Format("permanent views in the catalog {}, which has none", catalog.name()))
         .WithHint("Use CREATE TEMPORARY VIEW, or a SQLite catalog.");
   }
   return *catalog.views();

@@ -10,11 +10,13 @@
 #include <string_view>
 #include <vector>
 
+#include "storage/aws/http_api.h"
 #include "storage/aws/json_client.h"
 #include "storage/aws/settings.h"
 
 // What the module in module/ offers. It links nothing else of Calve's, so it reports failures as
-// values. Every call signs its request, retries it with back-off, and is safe from many threads.
+// values. Every call is safe from many threads. Those declared here sign their request, and retry
+// it with back-off.
 namespace calve::storage::aws {
 
 // The failure's name when there are no credentials, so that nothing was sent.
@@ -103,6 +105,7 @@ class Sdk {
                                             const Settings& settings) = 0;
   virtual std::unique_ptr<S3Api> OpenBucket(const std::string& bucket,
                                             const Settings& settings) = 0;
+  virtual std::unique_ptr<HttpApi> OpenHttp(const HttpSettings& settings) = 0;
 };
 
 // The module's one entry. `authorities` is the PEM file to trust unless AWS's settings name one.

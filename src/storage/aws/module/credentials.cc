@@ -43,6 +43,24 @@ class Fixed final : public Credentials {
   AWSCredentials value_;
 };
 
+class Supplied final : public Credentials {
+ public:
+  explicit Supplied(std::shared_ptr<KeySource> source) : source_(std::move(source)) {}
+
+  AWSCredentials GetAWSCredentials() override {
+    const AccessKeys keys = source_->Current().value_or(AccessKeys());
+    return {keys.access_key, keys.secret_key, keys.session_token};
+  }
+
+  Outcome<> Check() override {
+    const auto keys = source_->Current();
+    return keys ? Outcome<>() : Missing(keys.error());
+  }
+
+ private:
+  std::shared_ptr<KeySource> source_;
+};
+
 // The SDK's chain: variables, the profile's keys, process, web identity or SSO, the container, and
 // the instance.
 class Chain final : public Credentials {
@@ -180,6 +198,9 @@ std::shared_ptr<Credentials> BeforeRole(const Settings& settings, const std::str
 }  // namespace
 
 std::shared_ptr<Credentials> FindCredentials(const Settings& settings, const std::string& region) {
+  if (settings.key_source != nullptr) {
+    return std::make_shared<Supplied>(settings.key_source);
+  }
   std::shared_ptr<Credentials> found = BeforeRole(settings, region);
   return settings.role.empty() ? found : std::make_shared<AssumedRole>(found, settings, region);
 }

@@ -18,6 +18,7 @@ using Aws::Utils::RateLimits::RateLimiterInterface;
 
 // A thread makes one request at a time.
 thread_local std::chrono::steady_clock::time_point request_started;
+thread_local const ExactRequest* exact_request;
 
 // Read once, on first use. libcurl would parse the file again for each connection.
 class Authorities {
@@ -62,6 +63,7 @@ class HttpClient final : public http::CurlHttpClient {
     // While a server is silent, libcurl would report progress only once a second.
     const WakeUps wake_ups;
     request_started = std::chrono::steady_clock::now();
+    exact_request = dynamic_cast<const ExactRequest*>(request.get());
     return CurlHttpClient::MakeRequest(request, read_limiter, write_limiter);
   }
 
@@ -72,6 +74,9 @@ class HttpClient final : public http::CurlHttpClient {
   }
 
   void OverrideOptionsOnConnectionHandle(CURL* handle) const override {
+    if (exact_request != nullptr) {
+      curl_easy_setopt(handle, CURLOPT_URL, exact_request->url.c_str());
+    }
     // "." and ".." are ordinary parts of a key.
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_CAINFO, static_cast<const char*>(nullptr));

@@ -96,6 +96,10 @@ class LoadedSdk final : public Sdk {
     return MakeS3Api(bucket, settings);
   }
 
+  std::unique_ptr<HttpApi> OpenHttp(const HttpSettings& settings) override {
+    return MakeHttpApi(settings);
+  }
+
  private:
   Aws::SDKOptions options_;
 };

@@ -7,6 +7,7 @@
 #include <aws/core/client/AWSError.h>
 #include <aws/core/client/ClientConfiguration.h>
 #include <aws/core/http/HttpClientFactory.h>
+#include <aws/core/http/standard/StandardHttpRequest.h>
 
 #include "storage/aws/sdk.h"
 
@@ -22,6 +23,14 @@ Aws::Client::ClientConfiguration Configure(const std::string& service_id, const 
 std::shared_ptr<Aws::Http::HttpClientFactory> MakeHttpFactory(
     const std::string& system_authorities);
 
+// Goes to `url` byte for byte. The SDK's own URI would escape it again, and cannot hold every path.
+struct ExactRequest final : Aws::Http::Standard::StandardHttpRequest {
+  ExactRequest(const std::string& escaped_url, Aws::Http::HttpMethod method)
+      : StandardHttpRequest(escaped_url, method), url(escaped_url) {}
+
+  std::string url;
+};
+
 // Renews itself before it expires.
 class Credentials : public Aws::Auth::AWSCredentialsProvider {
  public:
@@ -33,6 +42,7 @@ std::shared_ptr<Credentials> FindCredentials(const Settings& settings, const std
 
 std::unique_ptr<JsonApi> MakeJsonApi(const JsonService& service, const Settings& settings);
 std::unique_ptr<S3Api> MakeS3Api(const std::string& bucket, const Settings& settings);
+std::unique_ptr<HttpApi> MakeHttpApi(const HttpSettings& settings);
 
 template <typename Kind>
 Failure ToFailure(const Aws::Client::AWSError<Kind>& error) {

@@ -1,0 +1,1 @@
+"""The REST catalog, on a real server behind a gateway."""
