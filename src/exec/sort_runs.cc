@@ -1,6 +1,7 @@
 #include "exec/sort_runs.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <duckdb/parallel/task_scheduler.hpp>
@@ -107,26 +108,49 @@ size_t SortRuns::CountRows() const {
 
 size_t SortRuns::BytesPerRow() const { return 1 + bytes_ / std::max<size_t>(CountRows(), 1); }
 
-// Each thread reads whole vectors, and up to two of every run at a time.
-size_t SortRuns::MergingThreads() const {
-  if (!spills_) {
-    return threads_;
+// A thread reads whole vectors, and up to two of every run at a time. The keys, the rows and the
+// strings of each begin and end amid blocks.
+size_t SortRuns::MostOpenRuns() const {
+  const size_t block_bytes = duckdb::BufferManager::GetBufferManager(client_).GetBlockAllocSize();
+  const size_t run_bytes = 2 * STANDARD_VECTOR_SIZE * BytesPerRow() + 3 * block_bytes;
+  return std::max<size_t>(memory_limit_ / 2 / run_bytes, 2);
+}
+
+// A thread holds all the rows that it is merging in memory.
+size_t SortRuns::RowsMergedAtOnce() const {
+  constexpr size_t kMostVectors = 60;
+  constexpr size_t kShareOfLimit = 8;
+  const size_t fitting = memory_limit_ / kShareOfLimit / threads_ / BytesPerRow();
+  const size_t vectors = spills_ ? fitting / STANDARD_VECTOR_SIZE : kMostVectors;
+  return std::clamp<size_t>(vectors, 1, kMostVectors) * STANDARD_VECTOR_SIZE;
+}
+
+// The fewest rows are copied if the shortest runs go first, and only the first merge is not full.
+void SortRuns::MergeUntilFew(const SortLayout& layout) {
+  const size_t most = MostOpenRuns();
+  const size_t at_once = RowsMergedAtOnce();
+  while (spills_ && sorted_.size() > most) {
+    std::ranges::sort(sorted_, std::greater(), [](const SortRun& run) { return run->Count(); });
+    duckdb::vector<SortRun> shortest((sorted_.size() - 2) % (most - 1) + 2);
+    for (SortRun& run : shortest) {
+      run = std::move(sorted_.back());
+      sorted_.pop_back();
+    }
+    sorted_.push_back(layout.MergeSpilled(std::move(shortest), at_once));
   }
-  const size_t thread_bytes = 2 * sorted_.size() * STANDARD_VECTOR_SIZE * BytesPerRow();
-  return std::clamp<size_t>(memory_limit_ / 2 / thread_bytes, 1, threads_);
+}
+
+size_t SortRuns::MergingThreads() const {
+  return spills_
+             ? std::clamp<size_t>(MostOpenRuns() / std::max<size_t>(sorted_.size(), 1), 1, threads_)
+             : threads_;
 }
 
 std::unique_ptr<duckdb::SortedRunMerger> SortRuns::Merge(const duckdb::Sort& sort) {
-  constexpr size_t kFewestRows = STANDARD_VECTOR_SIZE;
-  constexpr size_t kMostRows = 60 * kFewestRows;
-  constexpr size_t kShareOfLimit = 8;
-  const size_t rows = CountRows();
-  if (rows == 0) {
+  const size_t at_once = std::min(CountRows(), RowsMergedAtOnce());
+  if (at_once == 0) {
     return nullptr;
   }
-  // A thread holds all the rows that it is merging in memory.
-  const size_t fitting = spills_ ? memory_limit_ / kShareOfLimit / threads_ / BytesPerRow() : rows;
-  const size_t at_once = std::min(rows, std::clamp(fitting, kFewestRows, kMostRows));
   return std::make_unique<duckdb::SortedRunMerger>(sort, std::move(sorted_), at_once, spills_,
                                                    /*is_index_sort=*/false);
 }

@@ -10,9 +10,9 @@
 #include <duckdb/common/sorting/sorted_run_merger.hpp>
 #include <duckdb/storage/temporary_memory_manager.hpp>
 
-namespace calve::exec {
+#include "exec/sort_layout.h"
 
-using SortRun = duckdb::unique_ptr<duckdb::SortedRun>;
+namespace calve::exec {
 
 // The runs of one sort, and the choice of whether they stay in memory. DuckDB can merge runs only
 // if all of them spill or none does, so none is sorted until that is known.
@@ -31,7 +31,10 @@ class SortRuns {
   size_t waiting() const { return waiting_.size(); }
   void SortWaiting();
 
-  // Once all are sorted, and before the merge: how many threads have room to take part in it.
+  // Once all are sorted. Merges some into longer ones, until all have room to merge at once.
+  void MergeUntilFew(const SortLayout& layout);
+
+  // After that, and before the last merge: how many threads have room to take part in it.
   size_t MergingThreads() const;
   // Null if there is no row.
   std::unique_ptr<duckdb::SortedRunMerger> Merge(const duckdb::Sort& sort);
@@ -44,6 +47,9 @@ class SortRuns {
   void SortAndKeep(SortRun run);
   size_t CountRows() const;
   size_t BytesPerRow() const;
+  // How many runs can be read at once, by all threads together.
+  size_t MostOpenRuns() const;
+  size_t RowsMergedAtOnce() const;
 
   duckdb::ClientContext& client_;
   size_t memory_limit_;

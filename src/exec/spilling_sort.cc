@@ -5,61 +5,28 @@
 #include <utility>
 
 #include <duckdb.hpp>
-#include <duckdb/common/sorting/sort.hpp>
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/execution/operator/order/physical_order.hpp>
 #include <duckdb/execution/physical_plan_generator.hpp>
-#include <duckdb/function/function_binder.hpp>
 #include <duckdb/parallel/base_pipeline_event.hpp>
 #include <duckdb/parallel/executor_task.hpp>
 #include <duckdb/parallel/pipeline.hpp>
 #include <duckdb/parallel/thread_context.hpp>
-#include <duckdb/planner/expression/bound_constant_expression.hpp>
-#include <duckdb/planner/expression/bound_reference_expression.hpp>
 
-#include "common/error.h"
+#include "exec/sort_layout.h"
 #include "exec/sort_runs.h"
 
 namespace calve::exec {
 namespace {
 
-using SortOrders = duckdb::vector<duckdb::BoundOrderByNode>;
-
-// One value for each row, whose bytes compare as the row does.
-duckdb::unique_ptr<duckdb::Expression> BindSortKey(duckdb::ClientContext& client,
-                                                   const SortOrders& orders) {
-  duckdb::vector<duckdb::unique_ptr<duckdb::Expression>> arguments;
-  for (const duckdb::BoundOrderByNode& order : orders) {
-    const duckdb::Value direction(order.GetOrderModifier());
-    arguments.push_back(order.expression->Copy());
-    arguments.push_back(duckdb::make_uniq<duckdb::BoundConstantExpression>(direction));
-  }
-  duckdb::ErrorData error;
-  auto key = duckdb::FunctionBinder(client).BindScalarFunction(DEFAULT_SCHEMA, "create_sort_key",
-                                                               std::move(arguments), error);
-  Check(key != nullptr, "The keys of a sort can be encoded");
-  return key;
-}
-
-// Keys that are none of a row's `width` columns. So DuckDB expects every column in the payload.
-SortOrders KeysBeside(const SortOrders& orders, size_t width) {
-  SortOrders keys;
-  for (const duckdb::BoundOrderByNode& order : orders) {
-    keys.push_back(order.Copy());
-    keys.back().expression =
-        duckdb::make_uniq<duckdb::BoundReferenceExpression>(order.expression->return_type, width++);
-  }
-  return keys;
-}
-
 struct SortState : duckdb::GlobalSinkState {
   SortState(duckdb::ClientContext& client, const duckdb::PhysicalOrder& order)
       : key(BindSortKey(client, order.orders)),
-        layout(client, KeysBeside(order.orders, order.types.size()), order.types, {}),
+        layout(client, order.orders, order.types),
         runs(client) {}
 
   duckdb::unique_ptr<duckdb::Expression> key;
-  duckdb::Sort layout;
+  SortLayout layout;
   SortRuns runs;
 };
 
@@ -80,7 +47,7 @@ struct RunState : duckdb::LocalSinkState {
 struct MergeState : duckdb::GlobalSourceState {
   MergeState(duckdb::ClientContext& client, SortState& sort)
       : most_threads(sort.runs.MergingThreads()),
-        merger(sort.runs.Merge(sort.layout)),
+        merger(sort.runs.Merge(sort.layout.rows())),
         shared(merger ? merger->GetGlobalSourceState(client) : nullptr) {}
 
   duckdb::idx_t MaxThreads() override {
@@ -110,20 +77,22 @@ class SortWaitingTask : public duckdb::ExecutorTask {
 
 class SortWaitingEvent : public duckdb::BasePipelineEvent {
  public:
-  SortWaitingEvent(duckdb::Pipeline& owner, SortRuns& runs)
-      : BasePipelineEvent(owner), runs_(runs) {}
+  SortWaitingEvent(duckdb::Pipeline& owner, SortState& sort)
+      : BasePipelineEvent(owner), sort_(sort) {}
 
   void Schedule() override {
     duckdb::vector<duckdb::shared_ptr<duckdb::Task>> tasks;
-    while (tasks.size() < runs_.waiting()) {
+    while (tasks.size() < sort_.runs.waiting()) {
       tasks.push_back(
-          duckdb::make_shared_ptr<SortWaitingTask>(executor, shared_from_this(), runs_));
+          duckdb::make_shared_ptr<SortWaitingTask>(executor, shared_from_this(), sort_.runs));
     }
     SetTasks(std::move(tasks));
   }
 
+  void FinishEvent() override { sort_.runs.MergeUntilFew(sort_.layout); }
+
  private:
-  SortRuns& runs_;
+  SortState& sort_;
 };
 
 class SpillingSort : public duckdb::PhysicalOrder {
@@ -148,7 +117,7 @@ class SpillingSort : public duckdb::PhysicalOrder {
                               duckdb::OperatorSinkInput& input) const override {
     auto& state = input.local_state.Cast<RunState>();
     if (!state.run) {
-      state.run = sort().runs.Start(sort().layout);
+      state.run = sort().runs.Start(sort().layout.rows());
     }
     state.keys.Reset();
     state.executor.Execute(chunk, state.keys);
@@ -171,9 +140,10 @@ class SpillingSort : public duckdb::PhysicalOrder {
                                     duckdb::ClientContext& /*client*/,
                                     duckdb::OperatorSinkFinalizeInput& /*input*/) const override {
     if (sort().runs.waiting() > 1) {
-      event.InsertEvent(duckdb::make_shared_ptr<SortWaitingEvent>(pipeline, sort().runs));
+      event.InsertEvent(duckdb::make_shared_ptr<SortWaitingEvent>(pipeline, sort()));
     } else {
       sort().runs.SortWaiting();
+      sort().runs.MergeUntilFew(sort().layout);
     }
     return duckdb::SinkFinalizeType::READY;
   }

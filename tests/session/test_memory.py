@@ -64,3 +64,22 @@ def test_a_sort_keeps_each_row_in_order(run_within, branches, width, limit):
     keys = sorted((i * 7919 % 10007 for n in branches for i in range(n)), reverse=True)
     assert output.replace("-" * width, "").splitlines() == [f"{key},{key}" for key in keys]
     assert has_spilled == (limit == "64MB")
+
+
+@pytest.mark.parametrize(
+    ("keys", "in_python"),
+    [
+        ("k", lambda k: k),
+        ("k % 7 DESC, CAST(k AS DOUBLE)", lambda k: (-(k % 7), k)),
+        ("concat(repeat('long ', 9), k)", str),
+        ("nullif(k % 3, 0), array(struct(string(k)))", lambda k: (k % 3, str(k))),
+    ],
+    ids=["a number", "two keys", "long text", "nested"],
+)
+def test_a_sort_with_more_runs_than_fit_merges_in_several_passes(run_within, keys, in_python):
+    count, padding = 150_000, "repeat('-', 1000)"
+    rows = f"SELECT id * 7919 % {count} AS k FROM range({count})"
+    query = f"SELECT k, concat(k, {padding}) AS text FROM ({rows}) ORDER BY {keys}"
+    output, _ = run_within("48MB", "export", "--query", query, "-", "--option=header=false")
+    expected = [f"{k},{k}" for k in sorted(range(count), key=in_python)]
+    assert output.replace("-" * 1000, "").splitlines() == expected
