@@ -78,7 +78,8 @@ iceberg::Table Catalog::RegisterTable(const TableName& table, const std::string&
   if (FindTable(table) || !Register(table, *metadata)) {
     throw TableExists(table);
   }
-  return LoadTable(table);
+  // To read it again could fail a statement that has taken effect.
+  return {FullName(table), metadata, storage_, Operations(table)};
 }
 
 }  // namespace calve::catalog

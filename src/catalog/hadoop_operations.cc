@@ -5,12 +5,14 @@
 #include <charconv>
 #include <utility>
 
+#include "catalog/metastore_operations.h"
 #include "common/error.h"
 #include "common/interruption.h"
 #include "common/log.h"
 #include "common/strings.h"
 #include "iceberg/metadata_file.h"
 #include "storage/at_once.h"
+#include "storage/location.h"
 
 namespace calve::catalog {
 namespace {
@@ -122,11 +124,23 @@ iceberg::CommitOutcome HadoopOperations::Commit(const TableMetadata* base, Table
         storage_->ReadAll(next.metadata_file) != contents) {
       return conflict;
     }
+  } catch (const Error& error) {
+    if (!HasContents(next.metadata_file, contents)) {
+      return iceberg::Unknown{error.message()};
+    }
+    // On a disk, a name that can be read is not yet one that outlasts a power cut.
+    if (!storage::IsS3(folder_)) {
+      WriteHint(base_version + 1);
+      return iceberg::Unknown{"The new version is there, but was not synced. " + error.message()};
+    }
+  }
+  try {
     if (base != nullptr && !FindVersion(base_version)) {
       return iceberg::Unknown{"Other writers deleted old versions while it was being made."};
     }
   } catch (const Error& error) {
-    if (!HasContents(next.metadata_file, contents)) {
+    // The number may have been free only because its first file was deleted.
+    if (BoolProperty(base->properties, "write.metadata.delete-after-commit.enabled", false)) {
       return iceberg::Unknown{error.message()};
     }
   }
@@ -147,8 +161,14 @@ void HadoopOperations::DeleteVersions() const {
   // A stale hint could lead to an old version whose successor is gone.
   storage_->Delete(hint_);
   storage_->DeleteFiles(earlier);
-  if (current) {
+  if (!current) {
+    return;
+  }
+  try {
     storage_->Delete(*current);
+  } catch (const Error& error) {
+    const auto is_gone = [&] { return !storage_->Stat(*current); };
+    HasSwapped(iceberg::Unknown{error.message()}, is_gone, "The drop");
   }
 }
 
@@ -167,7 +187,7 @@ void HadoopOperations::WriteHint(int64_t version) const {
       storage_->Replace(hint_, std::to_string(version));
     } while (FindVersion(++version));
   } catch (const Error& error) {
-    Warn("The commit took effect, but its version hint is stale. " + error.message());
+    Warn("The new version is there, but the version hint is stale. " + error.message());
   }
 }
 

@@ -21,7 +21,8 @@ class HadoopOperations : public iceberg::TableOperations {
                                 iceberg::TableMetadata next) override;
 
   bool Exists() const { return CurrentVersion() > 0; }
-  // Drops the table. If it fails, the table is gone or is still at its current version.
+  // Drops the table. After an error it is still at its current version, or may be gone if that
+  // error is COMMIT_STATE_UNKNOWN.
   void DeleteVersions() const;
 
  private:

@@ -36,6 +36,28 @@ bool Includes(const TableMetadata& current, const TableMetadata& attempted,
 
 }  // namespace
 
+Error ChangeInDoubt(std::string_view change, std::string_view reason) {
+  return {"COMMIT_STATE_UNKNOWN", "{} may or may not have taken effect. {}", change, reason};
+}
+
+bool HasSwapped(const SwapOutcome& outcome, const std::function<bool()>& is_swapped,
+                std::string_view change) {
+  if (const auto* unsynced = std::get_if<Unsynced>(&outcome)) {
+    throw ChangeInDoubt(change, unsynced->reason);
+  }
+  try {
+    if (std::holds_alternative<Swapped>(outcome) || is_swapped()) {
+      return true;
+    }
+  } catch (const Error& error) {
+    throw ChangeInDoubt(change, error.message());
+  }
+  if (const auto* unknown = std::get_if<iceberg::Unknown>(&outcome)) {
+    throw ChangeInDoubt(change, unknown->reason);
+  }
+  return false;
+}
+
 iceberg::TableMetadataPtr MetastoreOperations::Load() {
   auto location = pointer_->Read();
   while (location) {
@@ -94,6 +116,9 @@ iceberg::CommitOutcome MetastoreOperations::Commit(const TableMetadata* base, Ta
     throw;
   }
 
+  if (const auto* unsynced = std::get_if<Unsynced>(&outcome)) {
+    return iceberg::Unknown{unsynced->reason};
+  }
   const Status status =
       std::holds_alternative<Swapped>(outcome) ? Status::kCommitted : CheckStatus(base, next);
   if (status == Status::kCommitted) {

@@ -1,18 +1,34 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
+#include "common/error.h"
 #include "iceberg/table.h"
 #include "storage/storage.h"
 
 namespace calve::catalog {
 
 struct Swapped {};
-using SwapOutcome = std::variant<Swapped, iceberg::Conflict, iceberg::Unknown>;
+// A disk failed during the swap. A look cannot settle that: what it shows may not outlast a power
+// cut.
+struct Unsynced {
+  std::string reason;
+};
+using SwapOutcome = std::variant<Swapped, iceberg::Conflict, iceberg::Unknown, Unsynced>;
+
+// COMMIT_STATE_UNKNOWN. `change` is such as "The drop of db.t".
+Error ChangeInDoubt(std::string_view change, std::string_view reason);
+
+// For a pointer without a history to search: false after a conflict, and ChangeInDoubt if there is
+// no telling. `is_swapped` looks at the pointer, and may throw.
+bool HasSwapped(const SwapOutcome& outcome, const std::function<bool()>& is_swapped,
+                std::string_view change);
 
 // A catalog's entry for one table: the location of its current metadata file.
 class MetadataPointer {

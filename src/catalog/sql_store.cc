@@ -102,6 +102,9 @@ SwapOutcome SqlStore::Swap(Kind kind, const TableName& name,
     if (error.error_class() == kCatalogRefused || error.error_class() == "OPERATION_CANCELED") {
       throw;
     }
+    if (error.error_class() == kCommitInDoubt) {
+      return Unsynced{error.message()};
+    }
     return iceberg::Unknown{error.message()};
   }
 }

@@ -25,6 +25,11 @@ int WaitForSqliteLock(void* /*unused*/, int earlier_calls) {
   return 1;
 }
 
+bool ChangesRows(std::string_view statement) {
+  return statement.starts_with("INSERT") || statement.starts_with("UPDATE") ||
+         statement.starts_with("DELETE");
+}
+
 }  // namespace
 
 Sqlite::Sqlite(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
@@ -44,6 +49,8 @@ std::vector<Sqlite::Row> Sqlite::Run(const std::string& statement, const Row& pa
     ThrowUnless(sqlite3_bind_text64(prepared.get(), i + 1, parameters[i].data(),
                                     parameters[i].size(), SQLITE_STATIC, SQLITE_UTF8) == SQLITE_OK);
   }
+  const bool commits = statement == "COMMIT" ||
+                       (ChangesRows(statement) && sqlite3_get_autocommit(connection_.get()) != 0);
   std::vector<Row> rows;
   while ((status = sqlite3_step(prepared.get())) == SQLITE_ROW) {
     Row& row = rows.emplace_back(sqlite3_column_count(prepared.get()));
@@ -53,13 +60,13 @@ std::vector<Sqlite::Row> Sqlite::Run(const std::string& statement, const Row& pa
       }
     }
   }
-  ThrowUnless(status == SQLITE_DONE);
+  ThrowUnless(status == SQLITE_DONE, commits);
   return rows;
 }
 
 int Sqlite::changes() const { return sqlite3_changes(connection_.get()); }
 
-void Sqlite::ThrowUnless(bool ok) const {
+void Sqlite::ThrowUnless(bool ok, bool was_committing) const {
   if (ok) {
     return;
   }
@@ -68,6 +75,10 @@ void Sqlite::ThrowUnless(bool ok) const {
     CheckInterruption();
   }
   const bool doubtful = code == SQLITE_IOERR || code == SQLITE_FULL || code == SQLITE_NOMEM;
+  if (doubtful && was_committing) {
+    throw Error(kCommitInDoubt, "Cannot tell whether the change reached the catalog {}: {}.", path_,
+                std::string_view(sqlite3_errmsg(connection_.get())));
+  }
   throw Error(doubtful ? "IO_ERROR" : kCatalogRefused, "Cannot use the catalog {}: {}.", path_,
               std::string_view(sqlite3_errmsg(connection_.get())));
 }

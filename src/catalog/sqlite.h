@@ -12,6 +12,9 @@ namespace calve::catalog {
 // The error class of a statement that failed and certainly changed nothing.
 inline constexpr std::string_view kCatalogRefused = "CATALOG_REFUSED";
 
+// That of a commit during which the disk failed.
+inline constexpr std::string_view kCommitInDoubt = "COMMIT_STATE_UNKNOWN";
+
 // A connection to a SQLite file, for one thread. It waits for other processes' locks.
 class Sqlite {
  public:
@@ -26,7 +29,7 @@ class Sqlite {
   int changes() const;
 
  private:
-  void ThrowUnless(bool ok) const;
+  void ThrowUnless(bool ok, bool was_committing = false) const;
 
   std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;

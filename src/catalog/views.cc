@@ -81,12 +81,9 @@ void MetastoreViews::Commit(const TableName& view,
       iceberg::DeleteQuietly(*storage_, metadata.metadata_file);
       throw;
     }
-    if (std::holds_alternative<Swapped>(outcome) || ReadPointer(view) == metadata.metadata_file) {
+    const auto is_swapped = [&] { return ReadPointer(view) == metadata.metadata_file; };
+    if (HasSwapped(outcome, is_swapped, "The change to the view " + QuotedViewName(view))) {
       return;
-    }
-    if (const auto* unknown = std::get_if<iceberg::Unknown>(&outcome)) {
-      throw Error("COMMIT_STATE_UNKNOWN", "The view {} may or may not have been changed. {}",
-                  QuotedViewName(view), unknown->reason);
     }
     iceberg::DeleteQuietly(*storage_, metadata.metadata_file);
   } while (retry->Wait());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/error.h"
+#include "common/log.h"
 #include "iceberg/deletion.h"
 #include "iceberg/manifest.h"
 #include "iceberg/needed_files.h"
@@ -175,9 +176,9 @@ TableFiles ExpireSnapshots(const Table& table, const Expiry& expiry) {
   try {
     return DeleteExpiredFiles(before, committed);
   } catch (const Error& error) {
-    throw Error(error.error_class(), "The snapshots were expired, but their files stay. {}",
-                error.message())
-        .WithHint(error.hint().empty() ? "remove_orphan_files deletes them." : error.hint());
+    Warn(Format("The snapshots were expired, but files of theirs stay, for remove_orphan_files. {}",
+                error.message()));
+    return {};
   }
 }
 

@@ -36,8 +36,6 @@ class Commit:
     work: str | tuple[str, ...]
     prepare: tuple[str, ...] = ()
     table: str = "db.t"
-    # To run it again does no harm, so it may report a plain failure although it took effect.
-    is_repeatable: bool = False
 
     @property
     def is_bookmarked(self) -> bool:
@@ -52,12 +50,7 @@ COMMITS = (
     Commit("create", f"CREATE TABLE {NEW_TABLE.replace(' ', ' (id INT) ', 1)}", table="db.u"),
     Commit("create_as", f"CREATE TABLE {NEW_TABLE} AS SELECT 1 AS id", table="db.u"),
     Commit("replace", "REPLACE TABLE db.t USING iceberg AS SELECT 'new' AS text"),
-    Commit(
-        "register",
-        "CALL system.register_table('db.u', '{metadata}')",
-        table="db.u",
-        is_repeatable=True,
-    ),
+    Commit("register", "CALL system.register_table('db.u', '{metadata}')", table="db.u"),
     Commit(
         "add_files",
         "CALL system.add_files('db.u', '`parquet`.`{folder}/data`')",
@@ -87,7 +80,7 @@ COMMITS = (
     Commit("merge_on_write", MERGE),
     Commit("merge_on_read", MERGE, ON_READ),
     Commit("upsert", ("--mode", "upsert", "--key", "id")),
-    Commit("bookmarked_load", ("--bookmark", "load"), is_repeatable=True),
+    Commit("bookmarked_load", ("--bookmark", "load")),
     Commit("add_column", "ALTER TABLE db.t ADD COLUMN note STRING"),
     Commit("create_branch", ON_BRANCH[0]),
     Commit("append_to_branch", ON_BRANCH[1], ON_BRANCH[:1]),
@@ -112,7 +105,6 @@ COMMITS = (
         "expire",
         "CALL system.expire_snapshots('db.t', TIMESTAMP '2999-01-01 00:00:00')",
         (DELETE,),
-        is_repeatable=True,
     ),
-    Commit("drop", "DROP TABLE db.t PURGE", is_repeatable=True),
+    Commit("drop", "DROP TABLE db.t PURGE"),
 )

@@ -4,11 +4,12 @@ from collections import Counter
 
 import pytest
 
+from tests.reliability.commits import COMMITS
 from tests.reliability.faults import PASSING, Fault, places_in, ways_for
 from tests.reliability.scale import IS_FULL, commits_at, dice
 from tests.reliability.shell import ENDED
 from tests.reliability.switchboard import Way
-from tests.reliability.trial import Checkpoint
+from tests.reliability.trial import UNKNOWN, Checkpoint
 
 SAMPLE = 5
 
@@ -58,34 +59,58 @@ def test_a_fault_leaves_the_table_old_or_new(bench, site_name):
     assert total["faults"] and not total["wrong"]
 
 
+@pytest.mark.parametrize(
+    ("site_name", "kind", "action", "target", "way"),
+    [
+        ("sqlite_disk", "register", "delete", "-journal", Way.AFTER),
+        ("sqlite_disk", "drop", "delete", "-journal", Way.AFTER),
+        ("hadoop_disk", "register", "read", ".metadata.json", Way.BEFORE),
+        ("hadoop_disk", "drop", "delete", ".metadata.json", Way.AFTER),
+        ("hadoop_disk", "expire", "read", ".avro", Way.BEFORE),
+        ("hadoop_disk", "bookmarked_load", "link", "/bookmarks/", Way.BEFORE),
+        ("glue_s3", "drop", "DeleteTable", "", Way.AFTER),
+    ],
+)
+def test_a_late_fault_is_no_plain_failure(bench, kind, action, target, way):
+    with bench.trial(next(commit for commit in COMMITS if commit.name == kind)) as trial:
+        *_, last = (
+            place
+            for place in places_in(trial.calls)
+            if place.call.action == action and target in place.call.target
+        )
+        inject(trial, last, way)
+
+
 def runs_with_faults(bench, statement):
-    """For statements that commit to no table. Tells whether each run succeeded, then undoes it."""
+    """For statements that commit to no table. Gives each run's error or None, then undoes it."""
     start, calls = Checkpoint(bench.site, bench.shell), []
     with bench.site.switchboard.operated_by(calls.append):
         bench.watched.run(statement)
-    for place, way in faults_in(calls, statement):
+    faults = faults_in(calls, statement)
+    for place, way in faults:
         start.restore()
         with bench.site.switchboard.operated_by(fault := Fault(place, way)):
             answer = bench.watched.answer(statement)
         assert fault.reached and answer.error not in (ENDED, "INTERNAL_ERROR"), (place, way, answer)
         assert way not in PASSING or answer.error is None, (place, way, answer)
-        yield answer.error is None
+        yield answer.error
+    print(f"\n{statement}: {len(faults)} faults")
 
 
 @pytest.mark.parametrize("site_name", ["sqlite_disk", "glue_s3"])
 def test_a_renamed_table_keeps_a_name(bench, site_name):
-    after_failure = [{"t"}, {"u"}] + ([{"t", "u"}] if site_name == "glue_s3" else [])
-    for succeeded in runs_with_faults(bench, "ALTER TABLE db.t RENAME TO db.u"):
+    in_doubt = [{"t"}, {"u"}] + ([{"t", "u"}] if site_name == "glue_s3" else [])
+    for error in runs_with_faults(bench, "ALTER TABLE db.t RENAME TO db.u"):
         names = {row[1] for row in bench.shell.run("SHOW TABLES IN db").rows}
-        assert names in ([{"u"}] if succeeded else after_failure)
+        assert names in {None: [{"u"}], UNKNOWN: in_doubt}.get(error, [{"t"}]), error
 
 
 @pytest.mark.parametrize("site_name", ["sqlite_disk"])
 def test_a_view_is_old_or_new(bench):
     bench.shell.run("CREATE VIEW db.v AS SELECT 'old' AS age")
-    for succeeded in runs_with_faults(bench, "CREATE OR REPLACE VIEW db.v AS SELECT 'new' AS age"):
+    for error in runs_with_faults(bench, "CREATE OR REPLACE VIEW db.v AS SELECT 'new' AS age"):
         ((age,),) = bench.shell.run("SELECT age FROM db.v").rows
-        assert age in (["new"] if succeeded else ["old", "new"])
+        assert age in {None: ["new"], UNKNOWN: ["old", "new"]}.get(error, ["old"]), error
 
 
 @pytest.mark.parametrize("site_name", ["hadoop_disk"])
@@ -94,9 +119,9 @@ def test_a_fault_does_not_make_a_needed_file_an_orphan(bench):
     orphan.write_text("left by a killed writer")
     bench.watched.run("SET spark.testing = true")
     statement = "CALL system.remove_orphan_files('db.t', TIMESTAMP '2999-01-01 00:00:00')"
-    for succeeded in runs_with_faults(bench, statement):
+    for error in runs_with_faults(bench, statement):
         assert needed.items() <= bench.site.tags().items()
-        assert not (succeeded and orphan.exists())
+        assert error or not orphan.exists()
 
 
 @pytest.mark.parametrize("site_name", ["hadoop_disk"])

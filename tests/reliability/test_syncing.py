@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from tests.reliability.commits import COMMITS
+from tests.reliability.faults import Fault, places_in
 from tests.reliability.scale import IS_FULL
-from tests.reliability.switchboard import Call
+from tests.reliability.switchboard import Call, Way
+from tests.reliability.trial import UNKNOWN
 
 SAMPLE = ("create_as", "append", "delete_by_vector", "bookmarked_load", "compact")
 HADOOP_VERSION = re.compile(r"/v\d+\.metadata\.json$")
@@ -73,6 +75,18 @@ def test_files_are_synced_before_the_commit_and_the_commit_before_the_answer(ben
             at = next(index for index, call in enumerate(calls) if is_commit(call))
             assert not unsynced(calls[:at]) & trial.created, commit.name
             assert not {path for path in unsynced(calls) if not path.endswith(".tmp")}, commit.name
+
+
+@pytest.mark.parametrize("site_name", ["sqlite_disk", "hadoop_disk"])
+def test_a_commit_whose_folder_is_not_synced_is_not_acknowledged(bench):
+    with bench.trial(next(commit for commit in COMMITS if commit.name == "append")) as trial:
+        places = list(places_in(trial.calls))
+        at = next(index for index, place in enumerate(places) if is_commit(place.call))
+        folder_sync = Call("sync", str(Path(places[at].call.target).parent))
+        place = next(place for place in places[at:] if place.call == folder_sync)
+        answer = trial.run(Fault(place, Way.BEFORE))
+        assert answer.error == UNKNOWN
+        assert trial.judge(answer) == "new"
 
 
 @pytest.mark.parametrize("site_name", ["sqlite_disk"])

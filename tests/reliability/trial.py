@@ -143,7 +143,7 @@ class Trial:
         assert answer.error != "INTERNAL_ERROR"
         if answer.error is None:
             assert state == self.new, "an acknowledged commit is missing"
-        elif answer.error not in (UNKNOWN, ENDED) and not self.commit.is_repeatable:
+        elif answer.error not in (UNKNOWN, ENDED):
             assert state == self.old, "it reported a failure, and did commit"
 
     def _check_aftermath(self, state: list[Answer]) -> None:

@@ -18,6 +18,12 @@ namespace {
 constexpr size_t kLongestDatabaseName = 252;
 constexpr size_t kLongestTableName = 255;
 
+// Whether the request may have taken effect in spite of this error.
+bool IsUnanswered(const Error& error) {
+  return error.error_class() == "CATALOG_UNAVAILABLE" ||
+         error.error_class() == "OPERATION_CANCELED";
+}
+
 // The service folds names, though its imitations may not.
 TableName Folded(TableName table) {
   std::ranges::transform(table.space, table.space.begin(), AsciiLower);
@@ -199,10 +205,18 @@ void GlueCatalog::RenameTable(const TableName& from, const TableName& to) {
   if (FindEntry(to)) {
     throw TableExists(to);
   }
-  if (const glue::Reply reply = client_->TryCreateTable(copy);
-      !reply.is_success() &&
-      FindEntry(to).and_then(glue::MetadataLocationOf) != glue::MetadataLocationOf(copy)) {
-    throw glue::ErrorOf("CreateTable", copy.database + "." + copy.name, reply);
+  const std::string change = Format("The rename of {} to {}", old->name, copy.name);
+  if (const glue::Reply reply = client_->TryCreateTable(copy); !reply.is_success()) {
+    const Error error = glue::ErrorOf("CreateTable", copy.database + "." + copy.name, reply);
+    const bool is_refused = reply.status / 100 == 4;
+    const auto is_copied = [&] {
+      return FindEntry(to).and_then(glue::MetadataLocationOf) == glue::MetadataLocationOf(copy);
+    };
+    if (!HasSwapped(
+            is_refused ? SwapOutcome(iceberg::Conflict{}) : iceberg::Unknown{error.message()},
+            is_copied, change)) {
+      throw Error(error);
+    }
   }
   try {
     if (FindEntry(from).value_or(glue::TableEntry()).version_id != old->version_id) {
@@ -211,14 +225,20 @@ void GlueCatalog::RenameTable(const TableName& from, const TableName& to) {
     }
     client_->DeleteTable(old->database, old->name);
   } catch (const Error& error) {
+    bool is_undone = false;
     // After a deletion that may have worked, the copy may be the only entry.
-    if (error.error_class() != "CATALOG_UNAVAILABLE" &&
-        error.error_class() != "OPERATION_CANCELED" && FindEntry(from)) {
-      client_->DeleteTable(copy.database, copy.name);
-    } else {
-      Warn(Format("The table {} may now have the name {} too.", old->name, copy.name));
+    try {
+      if (!IsUnanswered(error) && FindEntry(from)) {
+        client_->DeleteTable(copy.database, copy.name);
+        is_undone = true;
+      }
+    } catch (const Error& second) {
+      Warn(second.message());
     }
-    throw;
+    if (is_undone) {
+      throw;
+    }
+    throw ChangeInDoubt(change, error.message()).WithHint("The table may now have both names.");
   }
 }
 
@@ -235,8 +255,16 @@ bool GlueCatalog::DropTable(const TableName& table, bool purge) {
   const bool owns_folder = entry->table_type == "MANAGED_TABLE" && !glue::IsIceberg(*entry) &&
                            !folder.empty() &&
                            folder == DefaultLocation(RequireDatabase(table.space), entry->name);
-  if (!client_->DeleteTable(entry->database, entry->name)) {
-    return false;
+  try {
+    if (!client_->DeleteTable(entry->database, entry->name)) {
+      return false;
+    }
+  } catch (const Error& error) {
+    if (!IsUnanswered(error)) {
+      throw;
+    }
+    const auto is_gone = [&] { return !FindEntry(table); };
+    HasSwapped(iceberg::Unknown{error.message()}, is_gone, "The drop of " + entry->name);
   }
   try {
     storage()->DeleteFiles(std::vector<std::string>(files.begin(), files.end()));
@@ -290,15 +318,9 @@ std::string GlueCatalog::TableLocation(const TableName& table, const std::string
 bool GlueCatalog::Register(const TableName& table, const iceberg::TableMetadata& metadata) {
   TableLocation(table, metadata.location);
   glue::Pointer pointer(client_, Folded(table));
-  const SwapOutcome outcome = pointer.Swap(std::nullopt, metadata);
-  if (std::holds_alternative<Swapped>(outcome) || pointer.Read() == metadata.metadata_file) {
-    return true;
-  }
-  if (const auto* unknown = std::get_if<iceberg::Unknown>(&outcome)) {
-    throw Error("COMMIT_STATE_UNKNOWN", "{} may or may not have been registered. {}", table.name,
-                unknown->reason);
-  }
-  return false;
+  const auto is_swapped = [&] { return pointer.Read() == metadata.metadata_file; };
+  return HasSwapped(pointer.Swap(std::nullopt, metadata), is_swapped,
+                    "The registration of " + table.name);
 }
 
 Error GlueCatalog::MissingTable(const TableName& table) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "common/exceptions.h"
+#include "common/log.h"
 #include "session/runs/job_run.h"
 #include "session/runs/replay.h"
 
@@ -40,7 +41,18 @@ bool LoadOneBatch(Session& session, const IngestRequest& request, const Bookmark
     sum.rows_deleted += loaded.written.rows_deleted;
     sum.snapshot_id = loaded.written.snapshot_id;
   }
-  bookmark.Advance();
+  // The next load finds that this one's commit has landed, and advances the bookmark then.
+  const bool has_committed_all = !is_replay && bookmark.state().unfinished.has_value();
+  try {
+    bookmark.Advance();
+  } catch (const Error& error) {
+    if (!has_committed_all) {
+      throw;
+    }
+    Warn(Format("The rows were committed, and the next load will advance the bookmark. {}",
+                error.message()));
+    return false;
+  }
   if (bookmark.state().unfinished) {
     throw bookmark.Diverged("this load has another source");
   }
