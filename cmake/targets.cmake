@@ -30,6 +30,11 @@ if(CALVE_SANITIZE)
   set(CALVE_OPTIONS_warm -O0 -D_GLIBCXX_ASSERTIONS)
   if(CALVE_SANITIZE MATCHES fuzzer)
     set(CALVE_OPTIONS_warm ${CALVE_OPTIONS_hot})
+  else()
+    # Every start would relocate a record for each check, and scan them all for leaks at its end.
+    # A check that fails now traps, which the address sanitizer reports with its stack.
+    add_compile_options(-fsanitize-trap=undefined)
+    add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
   endif()
   set(CALVE_OPTIONS_cold ${CALVE_OPTIONS_warm})
 elseif(CALVE_QUICK)

@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 600
 define sanitize
 	@$(WITH_BUILD_ENV) scripts/configure build-$(1) $(BUILD_ENV) -DCALVE_SANITIZE=$(2)
 	@$(WITH_BUILD_ENV) ninja -C build-$(1) -j$(JOBS) -k0 calve unit_tests
-	$(WITH_TEST_ENV) python -m tests.sanitizers.run build-$(1) $(TESTS)
+	$(WITH_TEST_ENV) python -m tests.sanitizers.run build-$(1) $(JOBS) $(TESTS)
 endef
 
 sanitize: sanitize-address sanitize-thread

@@ -27,7 +27,7 @@ DEFAULT_TESTS = [
 SELECTION = ["-m", "not spark and not bounds_memory"]
 
 
-def main(build: Path, tests: list[str]) -> int:
+def main(build: Path, processes: int, tests: list[str]) -> int:
     reports = build / "reports"
     shutil.rmtree(reports, ignore_errors=True)
     reports.mkdir()
@@ -35,12 +35,11 @@ def main(build: Path, tests: list[str]) -> int:
     environment = os.environ | {
         "CALVE_BINARY": str(build / "bin" / "calve"),
         "CALVE_BUILD": str(build),
-        "ASAN_OPTIONS": log,
-        "UBSAN_OPTIONS": f"{log}:print_stacktrace=1:halt_on_error=1",
+        "ASAN_OPTIONS": f"{log}:handle_sigill=1:handle_abort=1",
         "TSAN_OPTIONS": f"{log}:suppressions={HERE / 'thread.supp'}",
     }
     commands: list[list[str | Path]] = [[test] for test in sorted(build.glob("tests/*_test"))]
-    workers = ["--numprocesses", "2", "--dist", "loadfile"]
+    workers = ["--numprocesses", "2", "--dist", "loadfile"] if processes > 1 else []
     commands.append(["pytest", "--quiet", *workers, *SELECTION, *(tests or DEFAULT_TESTS)])
     failures = sum(subprocess.call(command, env=environment) != 0 for command in commands)
     found = sorted(reports.iterdir())
@@ -51,4 +50,4 @@ def main(build: Path, tests: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2:]))
+    sys.exit(main(Path(sys.argv[1]).resolve(), int(sys.argv[2]), sys.argv[3:]))
