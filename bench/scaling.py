@@ -1,7 +1,6 @@
 """Runs each task on one input and on ten times as much, and compares the time and the memory."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,9 @@ from pathlib import Path
 from bench.inputs import ROOT, input_file
 from bench.measure import Usage, measure
 
-SMALL_ROWS = 300_000
+LOAD_ROWS = 300_000
+# Enough to spill, since an input that fits in memory is another task than one that does not.
+SPILLED_ROWS = 1_000_000
 FACTOR = 10
 MOST_TIME_RATIO = 15
 MOST_MEMORY_RATIO = 1.5
@@ -28,9 +29,14 @@ class Case:
     csv: Path
     rows: int
 
+    @property
+    def spill(self) -> Path:
+        return self.folder / "_spill"
+
     def command(self, name: str, *arguments: object) -> list[str]:
         flags = ["--warehouse", self.folder, "--memory-limit", MEMORY_LIMIT, "--threads", 2]
-        return [str(part) for part in (self.binary, name, *flags, *arguments)]
+        program = ["env", f"TMPDIR={self.spill}", self.binary]
+        return [str(part) for part in (*program, name, *flags, *arguments)]
 
     def run(self, name: str, *arguments: object) -> str:
         command = self.command(name, *arguments)
@@ -70,22 +76,29 @@ JOIN = """SELECT a.l_comment, b.l_comment AS other, b.l_shipinstruct
     FROM db.source a JOIN db.source b USING (l_orderkey, l_linenumber)"""
 
 # Each prepares its input, and gives a command that leaves db.t with the case's number of rows.
-TASKS: dict[str, Callable[[Case], list[str]]] = {
+type Task = Callable[[Case], list[str]]
+LOADS: dict[str, Task] = {
     "CSV": lambda case: case.command("ingest", case.csv, "db.t"),
     "CSV, `--rejects`, no bad row": lambda case: rejecting(case.csv, case),
     "CSV, `--rejects`, 1% bad": lambda case: rejecting(case.with_bad_rows(), case),
     "CSV, zstd": lambda case: case.command("ingest", case.exported("in.csv.zst"), "db.t"),
     "JSON": lambda case: case.command("ingest", case.exported("in.json"), "db.t"),
     "Parquet": lambda case: case.command("ingest", case.exported("in.parquet"), "db.t"),
+}
+SPILLING: dict[str, Task] = {
     "Sort": lambda case: case.create("SELECT * FROM db.source ORDER BY l_comment"),
     "Join": lambda case: case.create(JOIN),
     "MERGE": merge,
 }
+TASKS = LOADS | SPILLING
 
 
 def run_task(task: str, case: Case) -> Usage:
     command = TASKS[task](case)
+    untouched = case.spill.stat().st_mtime_ns
     usage = measure(command)
+    if task in SPILLING and case.spill.stat().st_mtime_ns == untouched:
+        raise SystemExit(f"{task} of {case.rows:,} rows did not spill: use a larger --scale")
     check = "SELECT count(*) FROM db.t; DROP TABLE db.t PURGE"
     if (rows := int(case.run("sql", "--format=csv", "-e", check).split()[1])) != case.rows:
         raise SystemExit(f"{task} left {rows} rows, not {case.rows}")
@@ -95,11 +108,25 @@ def run_task(task: str, case: Case) -> Usage:
 def run_tasks(binary: Path, rows: int, tasks: list[str]) -> list[Usage]:
     csv = input_file("lineitem", rows)
     # Beside the input, because the system's temporary folder may be in memory.
-    os.environ["TMPDIR"] = str(csv.parent)
     with tempfile.TemporaryDirectory(dir=csv.parent) as folder:
         case = Case(binary, Path(folder), csv, rows)
+        case.spill.mkdir()
         case.run("ingest", csv, "db.source")
         return [run_task(task, case) for task in tasks]
+
+
+def compare(binary: Path, rows: int, tasks: list[str]) -> list[str]:
+    """Prints a line for each task, and returns those that miss the target."""
+    smalls, larges = (run_tasks(binary, count, tasks) for count in (rows, FACTOR * rows))
+    missed = []
+    for task, small, large in zip(tasks, smalls, larges, strict=True):
+        time, memory = large.cpu_seconds / small.cpu_seconds, large.peak_bytes / small.peak_bytes
+        seconds = f"{small.cpu_seconds:.2f} s, {large.cpu_seconds:.2f} s"
+        megabytes = f"{small.peak_bytes / 1e6:.0f} MB, {large.peak_bytes / 1e6:.0f} MB"
+        print(f"| {task} | {rows:,} | {seconds} | {time:.1f} | {megabytes} | {memory:.2f} |")
+        if time > MOST_TIME_RATIO or memory > MOST_MEMORY_RATIO:
+            missed.append(task)
+    return missed
 
 
 def main() -> int:
@@ -108,19 +135,14 @@ def main() -> int:
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--calve", type=Path, default=ROOT / "build" / "bin" / "calve")
     arguments = parser.parse_args()
-    rows = max(1, round(SMALL_ROWS * arguments.scale))
-    smalls, larges = (run_tasks(arguments.calve, n, arguments.tasks) for n in (rows, FACTOR * rows))
 
-    print(f"\n### Scaling: {rows:,} and {FACTOR * rows:,} rows, --memory-limit {MEMORY_LIMIT}\n")
-    print("| Task | CPU time | Ratio | Peak memory | Ratio |\n|---|---:|---:|---:|---:|")
+    print(f"\n### Scaling: {FACTOR} times the rows, --memory-limit {MEMORY_LIMIT}\n")
+    print("| Task | Smaller input's rows | CPU time | Ratio | Peak memory | Ratio |")
+    print("|---|---:|---:|---:|---:|---:|")
     missed = []
-    for task, small, large in zip(arguments.tasks, smalls, larges, strict=True):
-        time, memory = large.cpu_seconds / small.cpu_seconds, large.peak_bytes / small.peak_bytes
-        seconds = f"{small.cpu_seconds:.2f} s, {large.cpu_seconds:.2f} s"
-        megabytes = f"{small.peak_bytes / 1e6:.0f} MB, {large.peak_bytes / 1e6:.0f} MB"
-        print(f"| {task} | {seconds} | {time:.1f} | {megabytes} | {memory:.2f} |")
-        if time > MOST_TIME_RATIO or memory > MOST_MEMORY_RATIO:
-            missed.append(task)
+    for group, rows in ((LOADS, LOAD_ROWS), (SPILLING, SPILLED_ROWS)):
+        if tasks := [task for task in arguments.tasks if task in group]:
+            missed += compare(arguments.calve, max(1, round(rows * arguments.scale)), tasks)
     target = f"at most {MOST_TIME_RATIO} times the time and {MOST_MEMORY_RATIO} times the memory"
     print(f"\n- MISSED: {target}: {'; '.join(missed)}." if missed else f"\n- Met: {target}.")
     return 1 if missed else 0
