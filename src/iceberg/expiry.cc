@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "common/error.h"
-#include "common/log.h"
 #include "iceberg/deletion.h"
 #include "iceberg/manifest.h"
 #include "iceberg/needed_files.h"
@@ -176,9 +175,10 @@ TableFiles ExpireSnapshots(const Table& table, const Expiry& expiry) {
   try {
     return DeleteExpiredFiles(before, committed);
   } catch (const Error& error) {
-    Warn(Format("The snapshots were expired, but files of theirs stay, for remove_orphan_files. {}",
-                error.message()));
-    return {};
+    // A class of its own, since any other says that nothing was committed.
+    throw Error("EXPIRED_FILES_REMAIN", "The snapshots were expired, but their files stay. {}",
+                error.message())
+        .WithHint(error.hint().empty() ? "remove_orphan_files deletes them." : error.hint());
   }
 }
 

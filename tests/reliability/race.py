@@ -17,7 +17,7 @@ from tests.reliability.sites import SITES
 ROLES = ["append"] * 8 + ["merge"] * 4 + ["compact"] * 2 + ["expire"] * 2
 MOST_TRIES = 200
 # Expiry that keeps so little deletes files that a running statement has yet to read.
-LOST_RACE = ("COMMIT_CONFLICT", "PATH_NOT_FOUND")
+LOST_RACE = ("COMMIT_CONFLICT", "PATH_NOT_FOUND", "EXPIRED_FILES_REMAIN")
 STATEMENTS = {
     "append": "INSERT INTO db.t VALUES ({id}, 'appended', 0)",
     # It counts in a row that other writers share, and adds a row of its own.

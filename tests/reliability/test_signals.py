@@ -26,7 +26,7 @@ from tests.reliability.commits import APPEND, COMMITS, SET_UP
 from tests.reliability.faults import Watch, places_in
 from tests.reliability.scale import IS_FULL, commits_at, dice
 from tests.reliability.switchboard import Way
-from tests.reliability.trial import UNKNOWN
+from tests.reliability.trial import FILES_REMAIN, UNKNOWN
 
 LIMIT_SECONDS = float(os.environ.get("CALVE_SIGNAL_SECONDS", 8))
 SIGNALS = [signal.SIGINT, signal.SIGTERM]
@@ -327,7 +327,7 @@ def signal_at(trial, place, number, *, must_clean_up):
     answer = trial.run(operator, processes.append)
     try:
         assert watch.reached
-        assert answer.error in (None, "OPERATION_CANCELED", UNKNOWN)
+        assert answer.error in (None, "OPERATION_CANCELED", UNKNOWN, FILES_REMAIN)
         left = trial.leftovers()
         is_settled = trial.judge(answer) == "new" or not left
         is_settled = is_settled and answer.error != UNKNOWN

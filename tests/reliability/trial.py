@@ -14,6 +14,7 @@ from tests.reliability.sites import Site
 from tests.reliability.switchboard import Call, Operator
 
 UNKNOWN = "COMMIT_STATE_UNKNOWN"
+FILES_REMAIN = "EXPIRED_FILES_REMAIN"
 NO_TABLE = [Answer(error="TABLE_OR_VIEW_NOT_FOUND")]
 METADATA_FILE = "SELECT file FROM db.t.metadata_log_entries ORDER BY timestamp DESC, file DESC"
 HISTORY = (
@@ -141,7 +142,7 @@ class Trial:
     def _check_state(self, state: list[Answer], answer: Answer) -> None:
         assert state in (self.old, self.new), f"the table is neither old nor new: {state}"
         assert answer.error != "INTERNAL_ERROR"
-        if answer.error is None:
+        if answer.error in (None, FILES_REMAIN):
             assert state == self.new, "an acknowledged commit is missing"
         elif answer.error not in (UNKNOWN, ENDED):
             assert state == self.old, "it reported a failure, and did commit"
