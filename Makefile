@@ -59,13 +59,9 @@ lint: configure $(TEST_ENV)/.ready
 	@$(WITH_BUILD_ENV) ninja -C build --quiet build.ninja
 	$(WITH_TEST_ENV) python -m scripts.lint $(FILES)
 
-BENCH_PARTS := bench.job bench.apply_mapping bench.database bench.merge bench.compaction
-
-# A missed target does not stop the other parts.
+# BENCH holds flags, such as "--parts loads tpch --scale 0.1". A missed target fails it at the end.
 bench: all $(TEST_ENV)/.ready $(SERVERS_ENV)/.ready
-	export $(WITH_TEST_ENV); status=0; \
-	for part in "bench $(BENCH)" $(BENCH_PARTS); do python -m $$part || status=1; done; \
-	exit $$status
+	$(WITH_TEST_ENV) python -m bench.all $(BENCH)
 
 wheel: all
 	@"$(BUILD_ENV)/bin/python" -m scripts.wheel "$(DIST)"

@@ -1,1 +1,1 @@
-"""Whole-process CSV loads by Calve and its peers. docs/benchmark.md gives the method."""
+"""Whole Iceberg jobs, by Calve and by its peers. docs/benchmark.md gives the method."""

@@ -1,57 +1,64 @@
 """Times rewrite_data_files over 2,000 small files, under Calve and in a warm Spark."""
 
-import argparse
 import sys
+from pathlib import Path
 
-from bench.warm import LINEITEM, Engines, start_engines
+from bench import targets
+from bench.changes import WARM_UP_SHARE, Change, once_warm
+from bench.checksum import committed_files
+from bench.inputs import prepared
+from bench.part import Options, Part, check_answer, main, take_turns
+from bench.report import Comparison, Run
+from bench.source import Source
+from bench.tables import LINEITEM
+from bench.warm import warm_peer
 
-LEAST_SPEEDUP = 3
+TARGET = targets.faster(5, "spark", called="a warm Spark")
 FILES = 2000
 ROWS_PER_FILE = 1000
 FILES_PER_PARTITION = 10
-REWRITE = "CALL local.system.rewrite_data_files('local.db.t')"
+REWRITE = "CALL {catalog}.system.rewrite_data_files('{t}')"
 
 
-def create_table(engines: Engines, files: int, partitions: int) -> None:
-    spark = engines.spark
-    rows = engines.lineitem(files * ROWS_PER_FILE)
-    layout = f"PARTITIONED BY (bucket({partitions}, l_partkey))" if partitions > 1 else ""
-    spark.sql("DROP TABLE IF EXISTS local.db.t")
-    spark.sql(f"CREATE TABLE local.db.t ({LINEITEM}) USING iceberg {layout}")
-    # Each task writes a file in each partition.
-    writer = rows.repartition(files // partitions).writeTo("local.db.t")
-    writer.option("distribution-mode", "none").option("fanout-enabled", "true").append()
-    if (written := spark.table("local.db.t.files").count()) != files:
-        raise SystemExit(f"The table has {written} files, not {files}")
+def layout(workload: str, scale: float) -> tuple[int, int]:
+    """The numbers of files and of partitions."""
+    most_partitions = max(2, round(FILES * scale / FILES_PER_PARTITION))
+    partitions = most_partitions if workload == "partitioned" else 1
+    return most_partitions * FILES_PER_PARTITION, partitions
 
 
-def compare(engines: Engines, partitions: int, repeats: int) -> bool:
-    expected = engines.checksum()
+def change_of(files: int, partitions: int, options: Options) -> Change:
+    source = Source.of("lineitem", files * ROWS_PER_FILE)
 
-    def is_right() -> bool:
-        files = engines.spark.table("local.db.t.files").count()
-        return engines.checksum() == expected and files == partitions
+    def make(folder: Path) -> None:
+        spark = warm_peer("spark", options)
+        spark.call("write_small_files", source.csv, LINEITEM, folder, files, partitions)
+        check_answer(len(committed_files(folder)), files)
 
-    return engines.compare(REWRITE, is_right, repeats, LEAST_SPEEDUP)
+    folder = prepared(f"{source.csv.stem}-small-files-{partitions}", make)
+    return Change(REWRITE, {"t": folder / "db" / "t"}, source.checksum)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m bench.compaction", description=__doc__)
-    parser.add_argument("--scale", type=float, default=1.0, help="times the full number of files")
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    if min(arguments.scale, arguments.repeats) <= 0:
-        parser.error("--scale and --repeats must be above 0")
-    most_partitions = max(2, round(FILES * arguments.scale / FILES_PER_PARTITION))
-    files = most_partitions * FILES_PER_PARTITION
-    verdicts = []
-    with start_engines() as engines:
-        for partitions in (1, most_partitions):
-            create_table(engines, files, partitions)
-            print(f"\n### Compaction: {files:,} files into {partitions}\n")
-            verdicts.append(compare(engines, partitions, arguments.repeats))
-    return 0 if all(verdicts) else 1
+def prepare(workload: str, options: Options) -> tuple[Change, Change]:
+    """The rewrite to warm up with, and the one to time."""
+    warm_up = change_of(*layout(workload, options.scale * WARM_UP_SHARE), options)
+    return warm_up, change_of(*layout(workload, options.scale), options)
 
+
+def compare(workload: str, options: Options) -> Comparison:
+    files, partitions = layout(workload, options.scale)
+    rewrite = once_warm(*prepare(workload, options), options)
+
+    def run(engine: str) -> Run:
+        done = rewrite(engine)
+        check_answer(done.output_files, partitions)
+        return done
+
+    title = f"Compaction of {files:,} files into {partitions}"
+    return take_turns(title, options, PART.engines, run, [TARGET])
+
+
+PART = Part("compaction", ("calve", "spark"), ("unpartitioned", "partitioned"), compare, prepare)
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(PART, __doc__))

@@ -4,12 +4,13 @@ import contextlib
 import ctypes
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import TextIO
@@ -25,12 +26,66 @@ class Usage:
     peak_bytes: int
 
 
-def measure_apart(command: Sequence[str], cwd: Path | None = None) -> tuple[Usage, str]:
+class RunFailed(SystemExit):
+    """`summary` can follow an engine's name."""
+
+    def __init__(self, summary: str, detail: str) -> None:
+        super().__init__(f"The run {summary}: {detail}")
+        self.summary = summary
+
+
+def measure_apart(
+    command: Sequence[str], cwd: Path | None = None, environment: Mapping[str, str] = {}
+) -> tuple[Usage, str]:
     """For a caller that is large, or runs a server. Also returns the command's standard output."""
+    # Otherwise this run would wait for the disk on an earlier one's behalf.
+    os.sync()
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as output:
         helper = [sys.executable, "-P", __file__, output.name, *command]
-        figures = json.loads(subprocess.check_output(helper, cwd=cwd))
-        return Usage(*figures), output.read()
+        variables = {**os.environ, **environment}
+        result = subprocess.run(helper, cwd=cwd, env=variables, capture_output=True, text=True)
+        if result.returncode != 0:
+            raise RunFailed("failed", result.stderr)
+        return Usage(*json.loads(result.stdout)), output.read()
+
+
+def measure_resident[Answer](pid: int, action: Callable[[], Answer]) -> tuple[Usage, Answer]:
+    """For work that a running process and its descendants do when `action` asks."""
+    os.sync()
+    for member in _tree(pid):
+        # This resets the process's peak memory to what it holds now.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            Path(f"/proc/{member}/clear_refs").write_text("5")
+    cpu_before = cpu_seconds_of(pid)
+    start = time.perf_counter()
+    answer = action()
+    wall_seconds = time.perf_counter() - start
+    cpu_seconds = cpu_seconds_of(pid) - cpu_before
+    peaks = re.findall(r"VmHWM:\s*(\d+)", "".join(_read_each(pid, "status")))
+    return Usage(wall_seconds, cpu_seconds, 1024 * sum(map(int, peaks))), answer
+
+
+def cpu_seconds_of(pid: int) -> float:
+    """Of a running process and its descendants, with those that have ended."""
+    times = [text.rpartition(")")[2].split()[11:15] for text in _read_each(pid, "stat")]
+    return sum(int(ticks) for each in times for ticks in each) / os.sysconf("SC_CLK_TCK")
+
+
+def _tree(pid: int) -> Iterator[int]:
+    yield pid
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        # A process or a thread may end at any point.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            for child in listing.read_text().split():
+                yield from _tree(int(child))
+
+
+def _read_each(pid: int, name: str) -> Iterator[str]:
+    """That file of the process, and then of each descendant."""
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        for member in _tree(pid):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                yield Path(f"/proc/{member}/{name}").read_text()
 
 
 def measure(command: Sequence[str], output: TextIO | None = None) -> Usage:
@@ -80,14 +135,8 @@ def _sample_memory() -> Iterator[list[int]]:
 
 
 def _resident_bytes_below(parent: int) -> int:
-    total = 0
-    # A process may exit at any point.
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        for listing in Path(f"/proc/{parent}/task").glob("*/children"):
-            for child in listing.read_text().split():
-                pages = int(Path(f"/proc/{child}/statm").read_text().split()[1])
-                total += pages * os.sysconf("SC_PAGE_SIZE") + _resident_bytes_below(int(child))
-    return total
+    _, *descendants = _read_each(parent, "statm")
+    return sum(int(text.split()[1]) for text in descendants) * os.sysconf("SC_PAGE_SIZE")
 
 
 if __name__ == "__main__":

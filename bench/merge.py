@@ -1,54 +1,59 @@
-"""Times a MERGE of 1% changed rows into 6 million, under Calve and in a warm Spark."""
+"""Times a MERGE of 1% changed rows into 6 million."""
 
-import argparse
 import sys
+from dataclasses import replace
+from pathlib import Path
 
-from bench.warm import Engines, start_engines
-from bench.workloads import WORKLOADS
+from bench import targets
+from bench.changes import WARM_UP_SHARE, Change, once_warm
+from bench.checksum import checksum_of, read
+from bench.inputs import prepared, remembered
+from bench.part import Options, Part, main, take_turns
+from bench.report import Comparison
+from bench.source import scaled_source
+from bench.tables import copy_table, lineitem_warehouse, run_calve
 
-LEAST_SPEEDUP = 3
-MERGE = """MERGE INTO local.db.t t USING local.db.changes s
+TARGET = targets.faster(5, "spark", called="a warm Spark")
+MERGE = """MERGE INTO {t} t USING {changes} s
            ON t.l_orderkey = s.l_orderkey AND t.l_linenumber = s.l_linenumber
            WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
 # Scattered, so that no file and no row group can be skipped.
-IS_CHANGED = "pmod(hash(l_orderkey, l_linenumber), 100) = 0"
+IS_CHANGED = "(l_partkey::bigint + l_suppkey::bigint) % 100 = 0"
 
 
-def create_tables(engines: Engines, rows: int) -> object:
-    """Returns the checksum that the table must have after the MERGE."""
-    spark = engines.spark
-    engines.lineitem(rows).writeTo("local.db.t").create()
-    table = spark.table("local.db.t")
-    changes = table.where(IS_CHANGED).withColumn("l_comment", table.l_comment.substr(2, 100))
-    changes.writeTo("local.db.changes").create()
-    return engines.checksum(
-        f"(SELECT * FROM local.db.t WHERE NOT {IS_CHANGED} UNION ALL TABLE local.db.changes)"
-    )
+def change_of(mode: str, options: Options) -> Change:
+    source, table = scaled_source("lineitem", options), lineitem_warehouse(options) / "db" / "t"
+
+    def make_changes(folder: Path) -> None:
+        copy_table(table, folder / "db" / "t")
+        statements = f"""CREATE TABLE db.changes AS SELECT * FROM db.t WHERE {IS_CHANGED};
+                         UPDATE db.changes SET l_comment = substr(l_comment, 2)"""
+        run_calve(folder, options, "sql", "-e", statements)
+
+    def merged() -> str:
+        comment = f"if({IS_CHANGED}, substr(l_comment, 2), l_comment) AS l_comment"
+        return checksum_of("lineitem", read(source.csv).select(f"* REPLACE ({comment})"))
+
+    changes = prepared(f"{source.csv.stem}-changes", make_changes) / "db" / "changes"
+    expected = remembered(f"{source.csv.stem}-merged-checksum", merged)
+    return Change(MERGE, {"t": table, "changes": changes}, expected, {"write.merge.mode": mode})
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m bench.merge", description=__doc__)
-    parser.add_argument("--scale", type=float, default=1.0, help="times the full number of rows")
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    if min(arguments.scale, arguments.repeats) <= 0:
-        parser.error("--scale and --repeats must be above 0")
-    rows = max(1, round(WORKLOADS["lineitem"].full_rows * arguments.scale))
-    verdicts = []
-    with start_engines() as engines:
-        expected = create_tables(engines, rows)
-        for mode in ("copy-on-write", "merge-on-read"):
-            engines.spark.sql(
-                f"ALTER TABLE local.db.t SET TBLPROPERTIES ('write.merge.mode' = '{mode}')"
-            )
-            print(f"\n### MERGE of 1% into {rows:,} rows, {mode}\n")
-            verdicts.append(
-                engines.compare(
-                    MERGE, lambda: engines.checksum() == expected, arguments.repeats, LEAST_SPEEDUP
-                )
-            )
-    return 0 if all(verdicts) else 1
+def prepare(mode: str, options: Options) -> tuple[Change, Change]:
+    """The MERGE to warm up with, and the one to time."""
+    smaller = replace(options, scale=options.scale * WARM_UP_SHARE)
+    return change_of(mode, smaller), change_of(mode, options)
 
+
+def compare(mode: str, options: Options) -> Comparison:
+    title = f"MERGE of 1% into {scaled_source('lineitem', options).rows:,} rows: {mode}"
+    run = once_warm(*prepare(mode, options), options)
+    return take_turns(title, options, PART.engines, run, [TARGET])
+
+
+PART = Part(
+    "merge", ("calve", "spark", "sail"), ("copy-on-write", "merge-on-read"), compare, prepare
+)
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(PART, __doc__))

@@ -1,85 +1,83 @@
-"""Times one statement on local.db.t, under Calve and in a Spark that has run it before."""
+"""Engines that stay running from one measurement to the next."""
 
 import contextlib
-import os
-import statistics
+import json
+import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession
-
-from bench import report
-from bench.inputs import CACHE, input_file
-from bench.peers.spark_load import start_spark
-from bench.workloads import WORKLOADS
-from tests.harness.calve import Calve
-from tests.harness.settings import hadoop_catalog_settings
-
-LINEITEM = ", ".join(f"{name} {kind}" for name, kind in WORKLOADS["lineitem"].columns.items())
+from bench.inputs import module, scratch
+from bench.measure import RunFailed, Usage, measure_resident
+from bench.part import SHARED, Options
+from bench.report import Run
 
 
-@dataclass(frozen=True)
-class Engines:
-    """Both have the same catalog. Calve's times include starting its process."""
+class Session:
+    """A process that answers each line with a line."""
 
-    spark: SparkSession
-    calve: Calve
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self.process = process
 
-    def lineitem(self, rows: int) -> DataFrame:
-        return self.spark.read.csv(str(input_file("lineitem", rows)), LINEITEM, header=True)
+    def ask(self, line: str) -> Any:
+        assert self.process.stdin and self.process.stdout
+        print(line, file=self.process.stdin, flush=True)
+        reply = json.loads(self.process.stdout.readline() or '{"error": "its process ended"}')
+        if "error" in reply:
+            raise RunFailed("failed", f"{line}: {reply}")
+        return reply
 
-    def checksum(self, table: str = "local.db.t") -> object:
-        return self.spark.sql(f"SELECT count(*), sum(hash(*)) FROM {table}").first()
-
-    def compare(
-        self, statement: str, is_right: Callable[[], bool], repeats: int, least_speedup: int
-    ) -> bool:
-        """Each run starts from the same snapshot. Prints the figures, and returns the verdict."""
-        engines: dict[str, Callable[[], object]] = {
-            "calve": lambda: self.calve.sql(statement),
-            "spark": lambda: self.spark.sql(statement).collect(),
-        }
-        [(start,)] = self.spark.sql("SELECT snapshot_id FROM local.db.t.refs").collect()
-
-        def run_once(engine: str) -> float:
-            os.sync()
-            began = time.perf_counter()
-            engines[engine]()
-            seconds = time.perf_counter() - began
-            if not is_right():
-                raise SystemExit(f"{engine} left the table wrong after: {statement}")
-            self.spark.sql(f"CALL local.system.rollback_to_snapshot('local.db.t', {start})")
-            print(f"{engine}: {seconds:.2f} s", file=sys.stderr)
-            return seconds
-
-        run_once("spark")
-        rounds = [{engine: run_once(engine) for engine in engines} for _ in range(repeats)]
-        print("| Engine | Wall time | Range |\n|---|---:|---:|")
-        medians = {}
-        for engine in engines:
-            times = [seconds[engine] for seconds in rounds]
-            medians[engine] = statistics.median(times)
-            spread = f"{min(times):.2f} to {max(times):.2f} s"
-            print(f"| {report.TITLES[engine]} | {medians[engine]:.2f} s | {spread} |")
-        speedup = medians["spark"] / medians["calve"]
-        met = speedup >= least_speedup
-        text = f"{speedup:.1f} times as fast as a warm Spark (at least {least_speedup})"
-        print(f"\n- {'Met' if met else 'MISSED'}: {text}.")
-        return met
+    def measure(self, line: str) -> tuple[Usage, Any]:
+        return measure_resident(self.process.pid, lambda: self.ask(line))
 
 
 @contextlib.contextmanager
-def start_engines() -> Iterator[Engines]:
-    # Beside the inputs, because the system's temporary folder may be in memory.
-    (CACHE / "bench").mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=CACHE / "bench") as name:
-        folder = Path(name)
-        spark = start_spark(folder, len(os.sched_getaffinity(0)))
-        try:
-            yield Engines(spark, Calve(folder, hadoop_catalog_settings("local", folder)))
-        finally:
-            spark.stop()
+def open_session(command: Sequence[str]) -> Iterator[Session]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+        yield Session(process)
+
+
+class Peer:
+    """Calls the methods of a class in bench/peers/warm.py."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def call(self, *request: object) -> Any:
+        return self.session.ask(json.dumps(request, default=str))["answer"]
+
+    def measure(self, *request: object) -> tuple[Usage, Any]:
+        """The wall time is the peer's own reading, without the trip through the pipes."""
+        usage, reply = self.session.measure(json.dumps(request, default=str))
+        return replace(usage, wall_seconds=reply["seconds"]), reply["answer"]
+
+
+_peers: dict[str, Peer] = {}
+
+
+def warm_peer(engine: str, options: Options) -> Peer:
+    """It starts when it is first wanted. Java Iceberg is called within Spark's JVM."""
+    name = "spark" if engine == "java" else engine
+    if name not in _peers or _peers[name].session.process.poll() is not None:
+        print(f"Starting {name}", file=sys.stderr)
+        folder = SHARED.enter_context(scratch())
+        command = module("peers.warm", name, folder, options.threads)
+        _peers[name] = Peer(SHARED.enter_context(open_session(command)))
+        SHARED.callback(_peers.pop, name, None)
+    return _peers[name]
+
+
+def warmed(
+    run: Callable[[str], Run], warm_up: Callable[[str], object], times: Mapping[str, int]
+) -> Callable[[str], Run]:
+    """Before an engine's first run, calls `warm_up` as many times as it has in `times`."""
+    left = dict(times)
+
+    def run_warm(engine: str) -> Run:
+        for _ in range(left.pop(engine, 0)):
+            warm_up(engine)
+        return run(engine)
+
+    return run_warm

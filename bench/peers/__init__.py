@@ -1,11 +1,11 @@
-"""One program for each peer: `python -m bench.peers.NAME WORKLOAD CSV OUTPUT_FOLDER THREADS`.
+"""Each peer's whole program. A load is `python -m bench.peers.NAME WORKLOAD CSV OUTPUT THREADS`.
 
-Each imports only its own engine, because imports count towards its time.
+CSV and the folder OUTPUT may be on S3. A column's name may follow, to partition by its days. Each
+program imports only its own engine, because imports count towards its time.
 """
 
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 from bench.workloads import WORKLOADS, ColumnType
 
@@ -13,11 +13,20 @@ from bench.workloads import WORKLOADS, ColumnType
 @dataclass(frozen=True)
 class Job:
     columns: dict[str, ColumnType]
-    csv: Path
-    output: Path
+    csv: str
+    output: str
     threads: int
+    day: str = ""
 
     @staticmethod
     def from_arguments() -> "Job":
-        workload, csv, output, threads = sys.argv[1:]
-        return Job(WORKLOADS[workload].columns, Path(csv), Path(output), int(threads))
+        workload, csv, output, threads, *day = sys.argv[1:]
+        return Job(WORKLOADS[workload].columns, csv, output, int(threads), *day)
+
+    @property
+    def schema(self) -> str:
+        return ", ".join(f"{name} {kind}" for name, kind in self.columns.items())
+
+
+def as_url(location: object) -> str:
+    return str(location) if "://" in str(location) else f"file://{location}"

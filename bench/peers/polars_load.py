@@ -1,4 +1,4 @@
-"""Polars' streaming engine: CSV to one plain Parquet file."""
+"""Polars' streaming engine: CSV to plain Parquet."""
 
 import os
 
@@ -19,9 +19,12 @@ def load(job: Job) -> None:
         ColumnType.DATE: pl.Date(),
     }
     rows = pl.scan_csv(job.csv, schema={name: types[kind] for name, kind in job.columns.items()})
-    rows.sink_parquet(
-        job.output / "t.parquet", compression="zstd", compression_level=1, maintain_order=False
-    )
+    output: str | pl.PartitionBy = f"{job.output}/t.parquet"
+    if job.day:
+        # Without the sort, it takes twice as long.
+        rows = rows.sort(job.day)
+        output = pl.PartitionBy(job.output, key=job.day, include_key=True)
+    rows.sink_parquet(output, compression="zstd", compression_level=1, maintain_order=bool(job.day))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Spark's partitioned read of a MySQL table: `URL TABLE ROWS OUTPUT_FOLDER THREADS`."""
+"""Spark's partitioned read of a database's table: `URL USER TABLE ROWS OUTPUT_FOLDER THREADS`."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ from bench.peers.spark_load import start_spark
 PARTITIONS_PER_THREAD = 16
 
 
-def load(url: str, table: str, rows: int, output: Path, threads: int) -> None:
+def load(url: str, user: str, table: str, rows: int, output: Path, threads: int) -> None:
     spark = start_spark(output, threads)
     frame = spark.read.jdbc(
         url,
@@ -19,12 +19,12 @@ def load(url: str, table: str, rows: int, output: Path, threads: int) -> None:
         lowerBound=1,
         upperBound=rows,
         numPartitions=PARTITIONS_PER_THREAD * threads,
-        properties={"user": "root", "password": os.environ["MYSQL_PWD"]},
+        properties={"user": user, "password": os.environ["DATABASE_PASSWORD"]},
     )
     frame.writeTo("local.db.t").create()
     spark.stop()
 
 
 if __name__ == "__main__":
-    url, table, rows, output, threads = sys.argv[1:]
-    load(url, table, int(rows), Path(output), int(threads))
+    url, user, table, rows, output, threads = sys.argv[1:]
+    load(url, user, table, int(rows), Path(output), int(threads))

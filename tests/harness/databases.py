@@ -90,7 +90,8 @@ def run_mysql(
         *("--innodb-doublewrite=OFF", "--innodb-use-native-aio=OFF"),
         *(["--user=root"] if os.geteuid() == 0 else []),
     ]
-    prepare([*command, "--initialize-insecure"])
+    if not (folder / "data").exists():
+        prepare([*command, "--initialize-insecure"])
     (folder / "init.sql").write_text(f"ALTER USER root@localhost IDENTIFIED BY '{password}';\n")
     command += [
         *(f"--bind-address={HOST}", f"--port={port}", "--socket=mysql.sock", "--mysqlx=OFF"),
@@ -112,13 +113,13 @@ def run_postgres(
     port = port or free_port()
     authority = make_certificates(folder)
     (folder / "password").write_text(password)
-    prepare(
-        [
-            *(*_without_root(), program("initdb"), f"--pgdata={folder}/data", "--no-sync"),
-            *("--username=postgres", f"--pwfile={folder}/password", "--auth=scram-sha-256"),
-            *("--encoding=UTF8", "--no-locale"),
-        ]
-    )
+    create = [
+        *(*_without_root(), program("initdb"), f"--pgdata={folder}/data", "--no-sync"),
+        *("--username=postgres", f"--pwfile={folder}/password", "--auth=scram-sha-256"),
+        *("--encoding=UTF8", "--no-locale"),
+    ]
+    if not (folder / "data").exists():
+        prepare(create)
     settings = {
         "fsync": "off",
         "listen_addresses": HOST,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 
-def hadoop_catalog_settings(name: str, warehouse: Path) -> dict[str, str]:
+def hadoop_catalog_settings(name: str, warehouse: Path | str) -> dict[str, str]:
     """The keys that define a Hadoop catalog, for Spark and for Calve alike."""
     prefix = f"spark.sql.catalog.{name}"
     return {
