@@ -38,6 +38,8 @@ class RowCursor {
   // there are none of those either.
   size_t Next();
 
+  const Block& block() const { return *block_; }
+
   // Those that the last Next has set aside, and that Reject has.
   const std::vector<BadRow>& bad_rows() const { return bad_rows_; }
   void Reject(size_t row, Error error);

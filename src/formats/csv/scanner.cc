@@ -117,6 +117,7 @@ size_t Scanner::ParseBatch(std::span<const ColumnOutput> outputs) {
 }
 
 void Scanner::ParseRows(size_t count, std::span<const ColumnOutput> outputs) {
+  quoted_text_.Start(cursor_.block());
   for (size_t first_row = 0; first_row < count; first_row += kTileRows) {
     uint64_t bad_rows = 0;
     for (size_t i = 0; i < columns_.size(); ++i) {
@@ -168,6 +169,9 @@ uint64_t Scanner::ParseColumn(size_t column, size_t first_row, const ColumnOutpu
   }
 
   TileResult result = ParseTile(tile, format, spec_.values.zone, values);
+  if (format.kind == FieldKind::kText && result.unparsed != 0) {
+    result.unparsed = quoted_text_.Parse(tile, result.unparsed, reinterpret_cast<TextRef*>(values));
+  }
   if (!spec_.values.null_value.empty()) {
     result.unparsed |= RowsThatMayHold(tile, spec_.values.null_value);
   }

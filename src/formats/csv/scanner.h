@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/csv/block_queue.h"
+#include "formats/csv/quoted_text.h"
 #include "formats/csv/rejected_rows.h"
 #include "formats/csv/row_cursor.h"
 #include "formats/csv/scan_spec.h"
@@ -61,6 +62,7 @@ class Scanner {
   uint64_t block_index_ = 0;
   const ScanFile* file_ = nullptr;
   RowCursor cursor_;
+  QuotedText quoted_text_;
   // For each column, what ParseColumn gave for the last tile.
   std::vector<uint64_t> bad_values_;
   std::optional<RejectedCsv> rejected_csv_;

@@ -125,6 +125,18 @@ TEST(CsvScanner, AgreesWithAPlainReaderAtEveryBlockBoundary) {
   });
 }
 
+TEST(CsvScanner, TellsADoubledQuoteFromALoneOneAtEveryPlaceInAField) {
+  ForEachInstructionSet([] {
+    for (size_t before = 0; before < 50; ++before) {
+      const std::string start(before, 'x');
+      EXPECT_THAT(ScanAll(SpecFor({kText, kText}), '"' + start + R"(""""","""y""")"),
+                  ElementsAre(TextRow{start + "\"\"", "\"y\""}));
+      EXPECT_THAT(ErrorOf([&] { ScanAll(SpecFor({kText}), '"' + start + R"("y"z")"); }),
+                  HasSubstr("has text after its closing quote"));
+    }
+  });
+}
+
 TEST(CsvScanner, KeepsOrderAcrossBatchesAndThreads) {
   const std::string text = RandomCsv(99, {}).File(9000, 2);
   ScanSpec spec = SpecFor({kText, kText});
