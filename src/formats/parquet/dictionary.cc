@@ -11,10 +11,13 @@ namespace calve::formats::parquet {
 namespace {
 
 constexpr uint32_t kEmpty = UINT32_MAX;
-constexpr int kFirstSlotBits = 10;
-// A table stays sparse, so that few values miss their first slot, while it is this small.
+constexpr int kFirstSlotBits = 12;
+// A table stays sparse, so that few values miss their first slot, while it is this small. It gets
+// sparser still once it has served enough lookups to repay that.
 constexpr int kSparseSlotBits = 16;
-constexpr size_t kBatch = 512;
+constexpr size_t kCachedEntries = 2048;
+constexpr size_t kBatch = 256;
+constexpr size_t kWordBits = 64;
 
 // 2^64 over the golden ratio. Its multiples spread neighbouring integers with hardly a collision.
 constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
@@ -100,6 +103,7 @@ size_t Dictionary::memory_bytes() const {
 
 void Dictionary::Clear() {
   size_ = 0;
+  lookups_ = 0;
   slots_.clear();
   plain_.Clear();
   text_keys_.Clear();
@@ -111,41 +115,72 @@ bool Dictionary::EncodeAll(std::span<const Value> values, uint32_t* indices) {
   if (slots_.empty()) {
     Rehash<Value>(kFirstSlotBits);
   }
-  std::array<uint32_t, kBatch> misses;
+  // From here on there is an entry to compare with.
+  if (size_ == 0 && !values.empty() && !FindOrAdd(values.front())) {
+    return false;
+  }
+  lookups_ += values.size();
+  if (slot_bits_ < kSparseSlotBits && size_ > slots_.size() / 8 && lookups_ > 2 * slots_.size()) {
+    Rehash<Value>(std::min(slot_bits_ + 2, kSparseSlotBits));
+  }
   for (size_t start = 0; start < values.size(); start += kBatch) {
     const std::span<const Value> batch =
         values.subspan(start, std::min(kBatch, values.size() - start));
-    const size_t miss_count = Guess(batch, indices + start, misses.data());
-    for (const uint32_t miss : std::span(misses).first(miss_count)) {
-      const std::optional<uint32_t> index = FindOrAdd(batch[miss]);
-      if (!index) {
+    Guess(batch, indices + start);
+    for (size_t word = 0; word < batch.size(); word += kWordBits) {
+      const auto part = batch.subspan(word, std::min(kWordBits, batch.size() - word));
+      if (!Correct(part, indices + start + word)) {
         return false;
       }
-      indices[start + miss] = *index;
     }
   }
   return true;
 }
 
-// Tries only each value's first slot, and lists the values for which that was wrong. With no
-// branch to mispredict, the cache misses of a large table overlap.
+// Takes whatever is in each value's first slot. A large table is out of the cache, so all of a
+// batch's slots are asked for before the first is read, and so are its entries.
 template <typename Value>
-size_t Dictionary::Guess(std::span<const Value> values, uint32_t* indices, uint32_t* misses) const {
+void Dictionary::Guess(std::span<const Value> values, uint32_t* indices) const {
   const uint32_t* slots = slots_.data();
   const int shift = 64 - slot_bits_;
+  if (size_ < kCachedEntries) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      indices[i] = slots[HashBits(values[i]) >> shift];
+    }
+    return;
+  }
   for (size_t i = 0; i < values.size(); ++i) {
-    indices[i] = slots[HashBits(values[i]) >> shift];
+    indices[i] = HashBits(values[i]) >> shift;
+    __builtin_prefetch(slots + indices[i]);
   }
   const Value* entries = keys<Value>();
-  const uint32_t last = std::max(size_, 1U) - 1;
-  size_t miss_count = 0;
+  const uint32_t last = size_ - 1;
   for (size_t i = 0; i < values.size(); ++i) {
-    const uint32_t index = indices[i];
-    const bool same = SameBits(entries[std::min(index, last)], values[i]);
-    misses[miss_count] = i;
-    miss_count += static_cast<size_t>(index == kEmpty) | static_cast<size_t>(!same);
+    indices[i] = slots[indices[i]];
+    __builtin_prefetch(entries + std::min(indices[i], last));
   }
-  return miss_count;
+}
+
+// Replaces the wrong guesses among at most 64. They are found with no branch to mispredict.
+template <typename Value>
+bool Dictionary::Correct(std::span<const Value> values, uint32_t* indices) {
+  const Value* entries = keys<Value>();
+  const uint32_t last = size_ - 1;
+  uint64_t misses = 0;
+  for (size_t i = values.size(); i-- > 0;) {
+    // An empty slot leads to the last entry, which is as good as any if it is the same.
+    indices[i] = std::min(indices[i], last);
+    misses = 2 * misses + (SameBits(entries[indices[i]], values[i]) ? 0 : 1);
+  }
+  for (; misses != 0; misses &= misses - 1) {
+    const int miss = std::countr_zero(misses);
+    const std::optional<uint32_t> index = FindOrAdd(values[miss]);
+    if (!index) {
+      return false;
+    }
+    indices[miss] = *index;
+  }
+  return true;
 }
 
 template <typename Value>
@@ -161,8 +196,8 @@ std::optional<uint32_t> Dictionary::FindOrAdd(const Value& value) {
   }
   slots_[slot] = size_++;
   const bool is_small = slot_bits_ < kSparseSlotBits;
-  if (size_ > slots_.size() / (is_small ? 8 : 2)) {
-    Rehash<Value>(slot_bits_ + (is_small ? 3 : 1));
+  if (size_ > slots_.size() / (is_small ? 4 : 2)) {
+    Rehash<Value>(slot_bits_ + (is_small ? 2 : 1));
   }
   return size_ - 1;
 }

@@ -37,7 +37,9 @@ class Dictionary {
   template <typename Value>
   bool EncodeAll(std::span<const Value> values, uint32_t* indices);
   template <typename Value>
-  size_t Guess(std::span<const Value> values, uint32_t* indices, uint32_t* misses) const;
+  void Guess(std::span<const Value> values, uint32_t* indices) const;
+  template <typename Value>
+  bool Correct(std::span<const Value> values, uint32_t* indices);
   template <typename Value>
   std::optional<uint32_t> FindOrAdd(const Value& value);
   template <typename Value>
@@ -53,6 +55,7 @@ class Dictionary {
 
   size_t limit_bytes_;
   uint32_t size_ = 0;
+  size_t lookups_ = 0;
   // An open-addressed table of entry numbers.
   std::vector<uint32_t> slots_;
   int slot_bits_ = 0;
