@@ -18,6 +18,9 @@ constexpr double kHorizonRows = 4e6;
 // With more entries, a row group uses each too seldom, and the table outgrows the cache.
 constexpr double kMostEntries = 1 << 17;
 
+// A smaller page does not show what a higher level of compression would gain.
+constexpr size_t kLeastTrialBytes = 256 << 10;
+
 // The types that Java's v1 writer gives a dictionary, and so those that every reader expects.
 bool TakesDictionary(const Field& field) {
   const PhysicalType type = PhysicalTypeOf(field);
@@ -250,7 +253,11 @@ void ColumnEncoder::WritePage(PageKind kind, size_t value_count, std::string_vie
   if (std::max(body.size(), value_count) > kLargestPage) {
     throw Unsupported(Format("a row with {} bytes in `{}`", body.size(), leaf_.Name()));
   }
-  const std::string_view compressed = workspace_.compressor.Compress(body);
+  if (!effort_ && kind == PageKind::kPlain && body.size() >= kLeastTrialBytes) {
+    effort_ = workspace_.compressor.EffortFor(body);
+  }
+  const std::string_view compressed = workspace_.compressor.Compress(
+      body, kind == PageKind::kPlain ? effort_.value_or(Effort::kLow) : Effort::kLow);
   const size_t size_before = output.size();
   AppendPage({.kind = kind, .value_count = value_count, .uncompressed_bytes = body.size()},
              compressed, output);

@@ -98,6 +98,8 @@ class ColumnEncoder {
 
   // Of the last page that had values, in this chunk or an earlier one: compressed size over PLAIN.
   double compression_ratio_ = 1;
+  // For the PLAIN pages of all chunks. The first large one settles it.
+  std::optional<Effort> effort_;
 };
 
 }  // namespace calve::formats::parquet

@@ -15,6 +15,9 @@
 namespace calve::formats::parquet {
 namespace {
 
+constexpr int kJavaZstdLevel = 3;
+constexpr int kHighEffortHashBits = 16;
+
 constexpr auto kCodecNames = std::to_array<std::pair<std::string_view, Codec>>({
     {"zstd", Codec::kZstd},
     {"snappy", Codec::kSnappy},
@@ -52,11 +55,12 @@ void Compressor::Free::operator()(libdeflate_compressor* context) const {
 
 Compressor::Compressor(const WriterOptions& options) : codec_(options.codec) {
   if (codec_ == Codec::kZstd) {
-    const int level = CheckLevel("zstd", options.compression_level.value_or(1), ZSTD_minCLevel(),
-                                 ZSTD_maxCLevel());
+    if (options.compression_level) {
+      zstd_level_ =
+          CheckLevel("zstd", *options.compression_level, ZSTD_minCLevel(), ZSTD_maxCLevel());
+    }
     zstd_.reset(ZSTD_createCCtx());
     Check(zstd_ != nullptr, "zstd has memory");
-    ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, level);
   } else if (codec_ == Codec::kGzip) {
     gzip_.reset(libdeflate_alloc_compressor(
         CheckLevel("gzip", options.compression_level.value_or(6), 0, 9)));
@@ -64,12 +68,13 @@ Compressor::Compressor(const WriterOptions& options) : codec_(options.codec) {
   }
 }
 
-std::string_view Compressor::Compress(std::string_view page) {
+std::string_view Compressor::Compress(std::string_view page, Effort effort) {
   switch (codec_) {
     case Codec::kUncompressed:
       return page;
     case Codec::kZstd:
-      output_.Truncate(Zstd(page));
+      output_.Truncate(
+          Zstd(page, zstd_level_.value_or(1), effort == Effort::kHigh ? kHighEffortHashBits : 0));
       break;
     case Codec::kGzip:
       output_.Truncate(Gzip(page));
@@ -85,11 +90,21 @@ std::string_view Compressor::Compress(std::string_view page) {
   return output_.view();
 }
 
+Effort Compressor::EffortFor(std::string_view page) {
+  if (codec_ != Codec::kZstd || zstd_level_) {
+    return Effort::kLow;
+  }
+  const size_t javas = Zstd(page, kJavaZstdLevel);
+  return Zstd(page, 1) > javas + javas / 10 ? Effort::kHigh : Effort::kLow;
+}
+
 size_t Compressor::memory_bytes() const {
   return output_.capacity() + ZSTD_sizeof_CCtx(zstd_.get());
 }
 
-size_t Compressor::Zstd(std::string_view page) {
+size_t Compressor::Zstd(std::string_view page, int level, int hash_bits) {
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_hashLog, hash_bits);
   const size_t bound = ZSTD_compressBound(page.size());
   const size_t size =
       ZSTD_compress2(zstd_.get(), output_.Reset(bound), bound, page.data(), page.size());

@@ -52,6 +52,21 @@ TEST(ColumnEncoder, KeepsADictionaryThatWillFitThoughTheFirstPageIsMostlyNew) {
   EXPECT_EQ(chunk.plain_pages, 0);
 }
 
+TEST(ColumnEncoder, CompressesHarderOnlyWhereThatSavesATenth) {
+  const auto bytes_by_level = [](uint32_t vocabulary, std::optional<int> level) {
+    const std::vector<int32_t> words = Draw(200'000, vocabulary);
+    std::vector<std::string> texts(words.size() / 5);
+    for (size_t i = 0; i < words.size(); ++i) {
+      texts[i / 5] += std::to_string(words[i] * 0x9e3779b97f4a7c15) + ' ';
+    }
+    std::vector<TextRef> values(texts.size());
+    std::ranges::transform(texts, values.begin(), TextRef::Of);
+    return Encode(Column(Kind::kString), values, {.compression_level = level}).bytes();
+  };
+  EXPECT_LT(bytes_by_level(10'000, std::nullopt), bytes_by_level(10'000, 1) * 19 / 20);
+  EXPECT_EQ(bytes_by_level(INT32_MAX, std::nullopt), bytes_by_level(INT32_MAX, 1));
+}
+
 TEST(ColumnEncoder, LeavesNoTraceOfADictionaryForEverGrowingValues) {
   std::vector<int32_t> values(100'000);
   for (size_t i = 0; i < values.size(); ++i) {
