@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "common/error.h"
@@ -25,6 +26,7 @@ constexpr char kPresent = 1;
 
 // Few enough that their bytes stay in cache while each column takes its turn.
 constexpr size_t kDecodedRows = 1024;
+constexpr size_t kTileRows = 128;
 
 size_t SizeOfAny(const Field& field, const ColumnView& column, size_t position);
 char* WriteAny(const Field& field, const ColumnView& column, size_t position, char* out);
@@ -201,6 +203,38 @@ const char* ReadAny(const Field& field, DecodedColumn& column, size_t position, 
   return WithCodec(field, [&](auto codec) { return Read(codec, column, position, in); });
 }
 
+// Calls `action(column, position, row)` for each row. The usual case, of all rows and no NULLs,
+// gets a copy of the view that no write can alias, so that the compiler drops its tests from the
+// loop.
+template <typename Codec, typename Action>
+void ForEachRow(const ColumnView& column, parquet::Rows rows, const Action& action) {
+  if (std::is_same_v<Codec, NestedCodec> || column.validity != nullptr ||
+      rows.selection != nullptr) {
+    for (size_t row = 0; row < rows.count; ++row) {
+      action(column, rows[row], row);
+    }
+    return;
+  }
+  const ColumnView plain{.values = column.values};
+  for (size_t row = 0; row < rows.count; ++row) {
+    action(plain, rows.first + row, row);
+  }
+}
+
+template <typename Codec>
+void AddSizes(Codec codec, const ColumnView& column, parquet::Rows rows, size_t* sizes) {
+  ForEachRow<Codec>(column, rows, [=](const ColumnView& view, size_t position, size_t row) {
+    sizes[row] += SizeOf(codec, view, position);
+  });
+}
+
+template <typename Codec>
+void WriteAll(Codec codec, const ColumnView& column, parquet::Rows rows, char** cursors) {
+  ForEachRow<Codec>(column, rows, [=](const ColumnView& view, size_t position, size_t row) {
+    cursors[row] = Write(codec, view, position, cursors[row]);
+  });
+}
+
 std::vector<DecodedColumn> MakeColumns(std::span<const Field> fields) {
   std::vector<DecodedColumn> columns;
   for (const Field& field : fields) {
@@ -236,13 +270,8 @@ std::span<const size_t> RowEncoder::Encode(std::span<const ColumnView> columns, 
                                            parquet::ByteBuffer& output) {
   // These are the rows' sizes at first.
   starts_.assign(rows.count, sizeof(uint32_t));
-  size_t* sizes = starts_.data();
   for (size_t i = 0; i < fields_.size(); ++i) {
-    WithCodec(fields_[i], [&, rows](auto codec) {
-      for (size_t row = 0; row < rows.count; ++row) {
-        sizes[row] += SizeOf(codec, columns[i], rows[row]);
-      }
-    });
+    WithCodec(fields_[i], [&](auto codec) { AddSizes(codec, columns[i], rows, starts_.data()); });
   }
   for (size_t& start : starts_) {
     if (start > UINT32_MAX) {
@@ -256,12 +285,12 @@ std::span<const size_t> RowEncoder::Encode(std::span<const ColumnView> columns, 
   for (size_t row = 0; row < rows.count; ++row) {
     cursors[row] = output.data() + starts_[row] + sizeof(uint32_t);
   }
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    WithCodec(fields_[i], [&column = columns[i], rows, cursors](auto codec) {
-      for (size_t row = 0; row < rows.count; ++row) {
-        cursors[row] = Write(codec, column, rows[row], cursors[row]);
-      }
-    });
+  for (size_t first = 0; first < rows.count; first += kTileRows) {
+    const parquet::Rows tile = rows.Slice(first, std::min(kTileRows, rows.count - first));
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      WithCodec(fields_[i],
+                [&](auto codec) { WriteAll(codec, columns[i], tile, cursors + first); });
+    }
   }
   return starts_;
 }
