@@ -1,12 +1,15 @@
 #include "exec/database/column_reader.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
 #include <optional>
 #include <utility>
 
 #include "common/error.h"
 #include "common/values/number_text.h"
+#include "formats/csv/digit_words.h"
 #include "plan/char_type.h"
 #include "plan/name.h"
 
@@ -15,6 +18,7 @@ namespace {
 
 using duckdb::FlatVector;
 using duckdb::idx_t;
+using formats::csv::LoadWord;
 using plan::TypeKind;
 using sources::database::Form;
 
@@ -30,9 +34,33 @@ void PutOrNull(duckdb::Vector& vector, idx_t row, std::optional<Value> value) {
   value ? Put(vector, row, *value) : FlatVector::SetNull(vector, row, true);
 }
 
+// Up to 8 bytes as one word, by two loads that may overlap. No byte beyond them is read.
+uint64_t LoadShort(std::string_view bytes) {
+  const char* start = bytes.begin();
+  const size_t size = bytes.size();
+  if (size >= 4) {
+    return LoadWord<uint32_t>(start) | uint64_t{LoadWord<uint32_t>(start + size - 4)}
+                                           << (8 * (size - 4));
+  }
+  if (size >= 2) {
+    return LoadWord<uint16_t>(start) | uint64_t{LoadWord<uint16_t>(start + size - 2)}
+                                           << (8 * (size - 2));
+  }
+  return size == 0 ? 0 : LoadWord<uint8_t>(start);
+}
+
+// A short value is put together in registers. string_t's constructor would write it to memory in
+// pieces, and reading those back whole stalls the processor.
 void PutBytes(duckdb::Vector& vector, idx_t row, std::string_view bytes) {
-  const duckdb::string_t view(bytes.data(), static_cast<uint32_t>(bytes.size()));
-  Put(vector, row, view.IsInlined() ? view : duckdb::StringVector::AddStringOrBlob(vector, view));
+  const size_t size = bytes.size();
+  if (size > duckdb::string_t::INLINE_LENGTH) {
+    Put(vector, row, duckdb::StringVector::AddStringOrBlob(vector, bytes.begin(), size));
+    return;
+  }
+  const size_t prefix = std::min<size_t>(size, duckdb::string_t::PREFIX_LENGTH);
+  const std::array words{size | LoadShort(bytes.substr(0, prefix)) << 32,
+                         LoadShort(bytes.substr(prefix))};
+  Put(vector, row, std::bit_cast<duckdb::string_t>(words));
 }
 
 void PutDecimal(duckdb::Vector& vector, idx_t row, Int128 unscaled) {
@@ -98,11 +126,13 @@ uint64_t BigEndian(std::string_view bytes) {
 }
 
 bool IsUtf8(std::string_view text) {
-  uint8_t any = 0;
-  for (const char byte : text) {
-    any |= static_cast<uint8_t>(byte);
+  uint64_t any = 0;
+  std::string_view rest = text;
+  for (; rest.size() > sizeof(any); rest.remove_prefix(sizeof(any))) {
+    any |= LoadWord(rest.begin());
   }
-  return any < 0x80 || duckdb::Value::StringIsValid(text.data(), text.size());
+  return ((any | LoadShort(rest)) & formats::csv::EachByte(0x80)) == 0 ||
+         duckdb::Value::StringIsValid(text.data(), text.size());
 }
 
 std::string Excerpt(std::string_view text) {
@@ -252,7 +282,10 @@ template <typename Integer>
 Integer ColumnReader::WholeNumber(std::string_view text) const {
   std::optional<int64_t> number = column_.form == Form::kBits
                                       ? static_cast<int64_t>(BigEndian(text))
-                                      : ParsePlain<int64_t>(text);
+                                      : ParseShortDecimal(text, /*scale=*/0);
+  if (!number) {
+    number = ParsePlain<int64_t>(text);
+  }
   if (!number) {
     number = ParseInteger(text, /*drop_fraction=*/!is_exact_);
   }
