@@ -97,7 +97,7 @@ def runs_with_faults(bench, statement):
     print(f"\n{statement}: {len(faults)} faults")
 
 
-@pytest.mark.parametrize("site_name", ["sqlite_disk", "glue_s3"])
+@pytest.mark.parametrize("site_name", ["sqlite_disk", "glue_s3", "rest_s3"])
 def test_a_renamed_table_keeps_a_name(bench, site_name):
     in_doubt = [{"t"}, {"u"}] + ([{"t", "u"}] if site_name == "glue_s3" else [])
     for error in runs_with_faults(bench, "ALTER TABLE db.t RENAME TO db.u"):

@@ -61,6 +61,9 @@ class Bench:
             open_shell(site.watched, site.switchboard.environment)
         )
         self.shell.run(*SET_UP)
+        # The calls with which a session connects would come in its first run alone.
+        with site.switchboard.operated_by(lambda _: None):
+            self.watched.run("SHOW NAMESPACES")
         self._start = Checkpoint(site, self.shell)
 
     @contextlib.contextmanager

@@ -3,6 +3,7 @@ import pytest
 from tests.harness.rest import rest_settings
 from tests.reliability.shell import open_shell
 from tests.rest.gateway import Gateway
+from tests.run.conftest import plain_environment, script  # noqa: F401
 from tests.s3.relay import serving
 
 

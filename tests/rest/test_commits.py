@@ -104,6 +104,31 @@ def test_the_server_arrives_at_the_version_that_calve_would_write(calve, direct,
     assert ids(direct) == [7]
 
 
+@pytest.mark.parametrize("version", [1, 3])
+def test_a_jobs_staged_table_keeps_its_format_and_order(client, direct, catalog, script, version):
+    job = script('spark.range(2).write.bucketBy(2, "id").sortBy("id").saveAsTable("db.t")')
+    client({"table-default.format-version": str(version)}).run("run", job)
+    metadata = catalog.metadata()
+    assert (metadata["format-version"], metadata["default-sort-order-id"]) == (version, 1)
+    assert ids(direct) == [0, 1]
+
+
+def test_an_expiry_removes_its_snapshots_statistics(client, gateway, direct, catalog, table):
+    def statistics(snapshot):
+        sizes = {"file-size-in-bytes": 9, "file-footer-size-in-bytes": 4, "blob-metadata": []}
+        path = f"{catalog.metadata()['location']}/{snapshot}.stats"
+        return {"snapshot-id": snapshot, "statistics-path": path, **sizes}
+
+    first, last = ids(direct, SNAPSHOTS)
+    updates = [{"action": "set-statistics", "statistics": statistics(at)} for at in (first, last)]
+    body = json.dumps({"requirements": [], "updates": updates}).encode()
+    assert catalog.send("POST", "/v1/namespaces/db/tables/t", body)[0] == 200
+    client().sql(EXPIRE)
+    sent = json.loads(gateway.seen(COMMIT)[0].body)["updates"]
+    assert {"action": "remove-statistics", "snapshot-id": first} in sent
+    assert catalog.metadata()["statistics"] == [statistics(last)]
+
+
 def test_every_kind_of_commit_is_taken(calve, rest_server, tmp_path):
     (tmp_path / "rows.csv").write_text(CSV)
     catalog = rest_server.on_disk(tmp_path / "lake")
@@ -298,3 +323,15 @@ def test_an_unconfirmed_drop_purges_nothing(client, gateway, direct, table):
     gateway.on("DELETE", lambda _: direct.run("ALTER TABLE db.t RENAME TO db.u") and None)
     assert "its files stay" in client().run("sql", "-e", "DROP TABLE db.t PURGE").stderr
     assert ids(direct, IDS.replace("db.t", "db.u")) == [1, 2, 3, 4]
+
+
+def test_a_proxys_page_does_not_confirm_a_drop(client, gateway, direct, table):
+    gateway.on("DELETE", lambda _: Reply(200, b"<html>Please log in.</html>"))
+    assert client().answer("DROP TABLE db.t PURGE").error == UNKNOWN
+    assert ids(direct) == [1, 2, 3, 4]
+
+
+def test_a_registration_does_not_depend_on_a_later_read(client, gateway, catalog, table):
+    gateway.on("GET .*/tables/u", lambda _: api_error(403))
+    client().sql(f"CALL system.register_table('db.u', '{catalog.pointers()['db.t']}')")
+    assert catalog.pointers()["db.u"] == catalog.pointers()["db.t"]

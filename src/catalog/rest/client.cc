@@ -236,7 +236,7 @@ std::vector<std::string> Client::ListNames(std::string_view path, const Namespac
 
 Reply Client::Change(const Call& call, std::string_view action,
                      const std::function<bool()>& has_effect) const {
-  const Reply reply = Send(call);
+  Reply reply = Send(call);
   if (!reply.is_in_doubt) {
     return reply;
   }

@@ -106,10 +106,31 @@ class RestCatalog final : public Catalog {
 
   // Only the server need be able to read the file.
   iceberg::Table RegisterTable(const TableName& table, const std::string& metadata_file) override {
-    if (!Register(table, {.metadata_file = AbsoluteLocation(metadata_file)})) {
-      throw TableExists(table);
+    CheckNewName(client(), table);
+    const std::string file = AbsoluteLocation(metadata_file);
+    const std::string action = "register the table " + Dotted(table);
+    std::optional<iceberg::Table> found;
+    const auto is_registered = [&] {
+      found = FindTable(table);
+      return found && found->metadata().metadata_file == file;
+    };
+    Reply reply = client().Change({.endpoint = {"POST", "namespaces/{namespace}/register"},
+                                   .subject = table,
+                                   .body = {{"name", table.name}, {"metadata-location", file}}},
+                                  action, is_registered);
+    if (reply.is_not_found() && !FindNamespace(table.space)) {
+      throw NamespaceNotFound(table.space);
     }
-    return LoadTable(table);
+    if (!reply.is_success()) {
+      throw reply.status == 409 ? TableExists(table) : client().ErrorOf(action, reply);
+    }
+    try {
+      return found ? *found
+                   : ToTable(table, ReadLoadedTable(client(), std::move(reply.body), action));
+    } catch (const Error& error) {
+      throw Error("COMMIT_STATE_UNKNOWN", "{} may have been registered. {}", FullName(table),
+                  error.message());
+    }
   }
 
  private:
@@ -183,21 +204,8 @@ class RestCatalog final : public Catalog {
   }
 
   bool Register(const TableName& table, const iceberg::TableMetadata& metadata) override {
-    CheckNewName(client(), table);
-    const std::string action = "register the table " + Dotted(table);
-    const Reply reply = client().Change(
-        {.endpoint = {"POST", "namespaces/{namespace}/register"},
-         .subject = table,
-         .body = {{"name", table.name}, {"metadata-location", metadata.metadata_file}}},
-        action, [&] {
-          const auto found = FindTable(table);
-          return found && found->metadata().metadata_file == metadata.metadata_file;
-        });
-    if (reply.is_success() || reply.status == 409) {
-      return reply.is_success();
-    }
-    throw reply.is_not_found() && !FindNamespace(table.space) ? NamespaceNotFound(table.space)
-                                                              : client().ErrorOf(action, reply);
+    RegisterTable(table, metadata.metadata_file);
+    return true;
   }
 
   static void Purge(const iceberg::Table& table, const std::set<std::string>& files,

@@ -68,8 +68,7 @@ class TableStorage::Vendor {
 
   void Update(Access access) {
     const std::scoped_lock lock(mutex_);
-    access_ = std::move(access);
-    received_ms_ = NowMillis();
+    Keep(std::move(access));
   }
 
   Access::Grant Find(std::string_view location) {
@@ -91,25 +90,27 @@ class TableStorage::Vendor {
       Renew(expiry_ms);
       config = GrantFor(access_, location).config;
     }
-    const bool has_expired =
-        config.contains("s3.session-token-expires-at-ms") && NowMillis() >= expiry_ms;
-    if (failure_ && failed_ms_ >= received_ms_ && has_expired) {
+    if (failure_ && config.contains("s3.session-token-expires-at-ms") && NowMillis() >= expiry_ms) {
       throw Error(*failure_);
     }
     return config;
   }
 
  private:
+  void Keep(Access access) {
+    access_ = std::move(access);
+    received_ms_ = NowMillis();
+    failure_.reset();
+  }
+
   void Renew(int64_t expiry_ms) {
     try {
-      access_ = renew_(access_);
-      received_ms_ = NowMillis();
+      Keep(renew_(access_));
       next_try_ms_ = received_ms_ + kLeastPauseMs;
-      failure_.reset();
     } catch (const Error& error) {
       failure_ = error;
-      failed_ms_ = NowMillis();
-      next_try_ms_ = failed_ms_ + std::max(kLeastPauseMs, (expiry_ms - failed_ms_) / 4);
+      const int64_t now = NowMillis();
+      next_try_ms_ = now + std::max(kLeastPauseMs, (expiry_ms - now) / 4);
     }
   }
 
@@ -118,8 +119,8 @@ class TableStorage::Vendor {
   Renewal renew_;
   int64_t received_ms_ = NowMillis();
   int64_t next_try_ms_ = 0;
+  // Of the last renewal.
   std::optional<Error> failure_;
-  int64_t failed_ms_ = 0;
 };
 
 class TableStorage::Keys final : public storage::aws::KeySource {

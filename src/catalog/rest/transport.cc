@@ -140,7 +140,7 @@ Reply Transport::Send(HttpRequest request) const {
     if (retries >= retries_ || !MayTryAgain(request, received) ||
         !SleepUnlessInterrupted(PauseAfter(received, retries))) {
       Reply reply = Read(std::move(received), request);
-      reply.is_in_doubt = is_in_doubt && !reply.is_success();
+      reply.is_in_doubt = reply.is_in_doubt || (is_in_doubt && !reply.is_success());
       return reply;
     }
   }
@@ -158,6 +158,10 @@ Reply Transport::Read(HttpReply received, const HttpRequest& request) const {
     }
   } catch (const std::exception&) {
     // The parser's message would quote the text, which may hold keys.
+    if (reply.is_success() && !Trim(received.body).empty()) {
+      reply.error_message = "The reply is not JSON, and may be a proxy's page.";
+      reply.is_in_doubt = true;
+    }
     return reply;
   }
   if (reply.is_success() || !reply.body.is_object()) {

@@ -24,7 +24,7 @@ struct Reply {
   std::string error_type;
   // The server's message, or why no reply came. It holds no secret.
   std::string error_message;
-  // Although this is no success, the request may have taken effect, or may still.
+  // Whatever the status says, the request may or may not have taken effect, or may still.
   bool is_in_doubt = false;
 
   bool is_success() const { return status / 100 == 2; }
