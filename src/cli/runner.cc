@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/results.h"
 #include "cli/streams.h"
+#include "common/log.h"
 #include "session/export/export.h"
 #include "sql/athena.h"
 #include "sql/parser.h"
@@ -40,9 +41,9 @@ plan::Statement Parse(std::string_view text, std::string_view written, sql::Dial
 }
 
 // Returns a few words on what happened.
-std::string RunAndPrint(session::Session& session, const plan::Statement& statement,
-                        const std::string& format, Progress& progress) {
-  const session::Result result = session.Execute(statement);
+std::string PrintResult(session::Session& session, const plan::Statement& statement,
+                        const session::Result& result, const std::string& format,
+                        Progress& progress) {
   const bool is_measured_first = format == "table" && !GivesText(statement);
   if (!is_measured_first && isatty(STDOUT_FILENO) != 0) {
     progress.Hide();
@@ -57,6 +58,22 @@ std::string RunAndPrint(session::Session& session, const plan::Statement& statem
     PrintText(session, *result.rows);
   }
   return result.written ? Describe(*result.written) : "Done";
+}
+
+std::string RunAndPrint(session::Session& session, const plan::Statement& statement,
+                        const std::string& format, Progress& progress) {
+  const session::Result result = session.Execute(statement);
+  try {
+    return PrintResult(session, statement, result, format, progress);
+  } catch (const Error& error) {
+    // The procedure has committed, so it must not seem to have been stopped.
+    if (error.error_class() != "OPERATION_CANCELED" ||
+        !std::holds_alternative<plan::CallProcedure>(statement.node)) {
+      throw;
+    }
+    Warn("The procedure had finished, and only the printing of its result was canceled.");
+    return PrintResult(session, statement, {}, format, progress);
+  }
 }
 
 }  // namespace

@@ -337,6 +337,13 @@ def signal_at(trial, place, number, *, must_clean_up):
     return is_settled
 
 
+@at("sqlite_disk")
+def test_a_procedure_that_has_committed_is_not_called_canceled(bench):
+    with bench.trial(next(commit for commit in COMMITS if commit.name == "rollback")) as trial:
+        *_, last = (place for place in places_in(trial.calls) if place.call.is_change)
+        signal_at(trial, last, signal.SIGINT, must_clean_up=True)
+
+
 def test_a_signal_at_any_call_commits_all_or_leaves_nothing(bench, site_name):
     random, count = dice(site_name), 0
     # After a signal Calve waits 0.2 s for a request, which a busy machine's server can exceed.
