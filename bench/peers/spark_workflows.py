@@ -14,7 +14,8 @@ CSV: dict[str, Any] = {"header": True, "escape": '"'}
 
 
 def trees_load(spark: SparkSession, landing: str) -> None:
-    spark.read.csv(landing, **CSV).writeTo(TREES).append()
+    # Glue reads an empty field as the empty string.
+    spark.read.csv(landing, **CSV).fillna("").writeTo(TREES).append()
     spark.table(TREES).write.csv("inventory.csv", **CSV)
 
 
