@@ -79,7 +79,7 @@ iceberg::TableMetadataPtr HadoopOperations::Load() {
   while (const int64_t version = CurrentVersion()) {
     try {
       if (const auto location = FindVersion(version)) {
-        return iceberg::ReadMetadataFile(*storage_, *location);
+        return reader_.Read(*storage_, *location);
       }
     } catch (const Error&) {
       // Later commits may have deleted the file meanwhile.

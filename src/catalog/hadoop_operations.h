@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "iceberg/metadata_reader.h"
 #include "iceberg/table.h"
 #include "storage/storage.h"
 
@@ -36,6 +37,7 @@ class HadoopOperations : public iceberg::TableOperations {
   std::shared_ptr<storage::Storage> storage_;
   std::string folder_;
   std::string hint_;
+  iceberg::MetadataReader reader_;
 };
 
 }  // namespace calve::catalog

@@ -5,8 +5,10 @@
 
 #include "common/strings.h"
 #include "iceberg/compression.h"
+#include "iceberg/history_text.h"
 #include "iceberg/json.h"
 #include "iceberg/metadata_json.h"
+#include "iceberg/metadata_reader.h"
 #include "storage/whole_files.h"
 
 namespace calve::iceberg {
@@ -14,10 +16,12 @@ namespace {
 
 constexpr SnapshotId kNoSnapshot = -1;
 
-Properties PropertiesFromJson(const Json& json) {
+Properties PropertiesFromJson(Json json) {
   Properties properties;
   for (const auto& [key, value] : json.items()) {
-    properties[key] = value.is_string() ? value.get<std::string>() : value.dump();
+    properties.emplace_hint(
+        properties.end(), key,
+        value.is_string() ? std::move(value.get_ref<std::string&>()) : value.dump());
   }
   return properties;
 }
@@ -176,15 +180,7 @@ void WriteHistory(const TableMetadata& table, Json& json) {
   for (const auto& [name, ref] : table.refs) {
     json["refs"][name] = RefToJson(ref);
   }
-  json["snapshots"] = json["snapshot-log"] = json["metadata-log"] = Json::array();
-  for (const Snapshot& snapshot : table.snapshots) {
-    json["snapshots"].push_back(SnapshotToJson(snapshot, table.format_version));
-  }
-  for (const SnapshotLogEntry& entry : table.snapshot_log) {
-    Json& item = json["snapshot-log"].emplace_back();
-    item["timestamp-ms"] = entry.timestamp_ms;
-    item["snapshot-id"] = entry.snapshot_id;
-  }
+  json["metadata-log"] = Json::array();
   for (const MetadataLogEntry& entry : table.metadata_log) {
     Json& item = json["metadata-log"].emplace_back();
     item["timestamp-ms"] = entry.timestamp_ms;
@@ -192,6 +188,7 @@ void WriteHistory(const TableMetadata& table, Json& json) {
   }
 }
 
+// All but what TextWithHistory adds.
 Json MetadataToJson(const TableMetadata& table) {
   Json json = ObjectWith(table.unknown_json);
   json["format-version"] = table.format_version;
@@ -210,42 +207,27 @@ Json MetadataToJson(const TableMetadata& table) {
   return json;
 }
 
-std::string Dump(const Json& json) {
-  try {
-    return json.dump();
-  } catch (const Json::exception& error) {
-    throw Error("INVALID_UTF8_STRING", "A table's names and properties must be UTF-8: {}.",
-                error.what());
-  }
-}
-
 bool IsCompressed(std::string_view location) {
   return location.ends_with(".gz.metadata.json") || location.ends_with(".metadata.json.gz");
+}
+
+TableMetadataPtr ParseMetadataFile(const std::string& location, const std::string& contents) {
+  try {
+    TableMetadata table =
+        MetadataFromJson(ParseJson(IsCompressed(location) ? Gunzip(contents) : contents));
+    table.metadata_file = location;
+    return std::make_shared<const TableMetadata>(std::move(table));
+  } catch (const Json::exception& error) {
+    throw Error("INVALID_TABLE_METADATA", "Cannot read {}: {}.", location, error.what());
+  } catch (const Error& error) {
+    throw Error(error.error_class(), "Cannot read {}: {}", location, error.message());
+  }
 }
 
 }  // namespace
 
 Json SnapshotToJson(const Snapshot& snapshot, int32_t format_version) {
-  Json json = ObjectWith(snapshot.unknown_json);
-  json["snapshot-id"] = snapshot.snapshot_id;
-  json["timestamp-ms"] = snapshot.timestamp_ms;
-  SetIfPresent(json, "parent-snapshot-id", snapshot.parent_id);
-  SetIfPresent(json, "schema-id", snapshot.schema_id);
-  SetIfPresent(json, "first-row-id", snapshot.first_row_id);
-  SetIfPresent(json, "added-rows", snapshot.added_rows);
-  if (format_version > 1) {
-    json["sequence-number"] = snapshot.sequence_number;
-  }
-  if (!snapshot.operation.empty() || !snapshot.summary.empty()) {
-    json["summary"] = PropertiesToJson(snapshot.summary);
-    json["summary"]["operation"] = snapshot.operation.empty() ? "overwrite" : snapshot.operation;
-  }
-  if (snapshot.manifest_list.empty()) {
-    json["manifests"] = snapshot.manifests;
-  } else {
-    json["manifest-list"] = snapshot.manifest_list;
-  }
-  return json;
+  return ParseJson(SnapshotText(snapshot, format_version));
 }
 
 Json RefToJson(const SnapshotRef& ref) {
@@ -283,21 +265,21 @@ TableMetadata MetadataFromJson(Json json) {
 }
 
 TableMetadataPtr ReadMetadataFile(storage::Storage& storage, const std::string& location) {
-  const std::string contents = storage.ReadAll(location);
-  try {
-    TableMetadata table =
-        MetadataFromJson(ParseJson(IsCompressed(location) ? Gunzip(contents) : contents));
-    table.metadata_file = location;
-    return std::make_shared<const TableMetadata>(std::move(table));
-  } catch (const Json::exception& error) {
-    throw Error("INVALID_TABLE_METADATA", "Cannot read {}: {}.", location, error.what());
-  } catch (const Error& error) {
-    throw Error(error.error_class(), "Cannot read {}: {}", location, error.message());
+  return ParseMetadataFile(location, storage.ReadAll(location));
+}
+
+TableMetadataPtr MetadataReader::Read(storage::Storage& storage, const std::string& location) {
+  std::string contents = storage.ReadAll(location);
+  const std::scoped_lock lock(mutex_);
+  if (metadata_ == nullptr || metadata_->metadata_file != location || contents != contents_) {
+    metadata_ = ParseMetadataFile(location, contents);
+    contents_ = std::move(contents);
   }
+  return metadata_;
 }
 
 std::string MetadataFileContents(const TableMetadata& table) {
-  const std::string text = Dump(MetadataToJson(table));
+  const std::string text = TextWithHistory(MetadataToJson(table), table);
   if (text.size() > storage::kMaxWholeFileBytes) {
     throw Error("METADATA_TOO_LARGE", "The metadata of the table at {} would pass {} MiB.",
                 table.location, storage::kMaxWholeFileBytes >> 20)
@@ -316,10 +298,10 @@ std::string_view MetadataFileSuffix(const Properties& properties) {
   return codec == "gzip" ? ".gz.metadata.json" : ".metadata.json";
 }
 
-std::string SchemaJson(const Schema& schema) { return Dump(SchemaToJson(schema)); }
+std::string SchemaJson(const Schema& schema) { return JsonText(SchemaToJson(schema)); }
 
 std::string PartitionFieldsJson(const PartitionSpec& spec) {
-  return Dump(PartitionFieldsToJson(spec.fields));
+  return JsonText(PartitionFieldsToJson(spec.fields));
 }
 
 }  // namespace calve::iceberg
