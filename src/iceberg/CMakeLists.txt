@@ -1,1 +1,1 @@
-calve_library(iceberg LINKS calve_storage roaring snappy z zstd)
+calve_library(iceberg LINKS calve_storage deflate roaring snappy z zstd)

@@ -4,6 +4,7 @@
 #include <memory>
 
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <snappy.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -57,9 +58,9 @@ std::string Compress(std::string_view bytes, int window) {
   return output;
 }
 
-std::string Expand(std::string_view bytes, int window) {
+std::string ExpandGzip(std::string_view bytes) {
   z_stream stream{};
-  inflateInit2(&stream, window);
+  inflateInit2(&stream, kGzipWindow);
   const std::unique_ptr<z_stream, int (*)(z_streamp)> end(&stream, inflateEnd);
   std::string output;
   if (!Pump(inflate, stream, bytes, output)) {
@@ -78,9 +79,35 @@ void CheckExpandedSize(size_t bytes) {
 }
 
 std::string Gzip(std::string_view bytes) { return Compress(bytes, kGzipWindow); }
-std::string Gunzip(std::string_view bytes) { return Expand(bytes, kGzipWindow); }
+std::string Gunzip(std::string_view bytes) { return ExpandGzip(bytes); }
 std::string Deflate(std::string_view bytes) { return Compress(bytes, kRawWindow); }
-std::string Inflate(std::string_view bytes) { return Expand(bytes, kRawWindow); }
+
+// libdeflate is quicker than zlib, but must start again if it is given too little room.
+std::string Inflate(std::string_view bytes) {
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (inflater == nullptr) {
+    throw std::bad_alloc();
+  }
+  std::string output;
+  libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
+  for (size_t room = 1 << 17; result == LIBDEFLATE_INSUFFICIENT_SPACE; room *= 4) {
+    const size_t size = std::min<size_t>(room, storage::kMaxWholeFileBytes);
+    output.resize_and_overwrite(size, [&](char* data, size_t /*capacity*/) {
+      size_t used = 0;
+      result = libdeflate_deflate_decompress(inflater.get(), bytes.data(), bytes.size(), data, size,
+                                             &used);
+      return result == LIBDEFLATE_SUCCESS ? used : 0;
+    });
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE) {
+      CheckExpandedSize(size + 1);
+    }
+  }
+  if (result != LIBDEFLATE_SUCCESS) {
+    throw Damaged("deflate");
+  }
+  return output;
+}
 
 std::string ExpandZstd(std::string_view bytes) {
   const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),

@@ -5,6 +5,7 @@
 #include "common/strings.h"
 #include "iceberg/avro/file.h"
 #include "iceberg/manifest.h"
+#include "iceberg/manifest_search.h"
 
 // The numbers in this file are the specification's field ids for `manifest_entry` and `data_file`.
 namespace calve::iceberg {
@@ -14,19 +15,26 @@ using avro::Child;
 using avro::Decoder;
 using avro::Node;
 
+// The fields whose metrics are to be read. Null for all.
+using WantedMetrics = const std::set<FieldId>*;
+
 // A map from field id is stored as an array of key-value records.
 template <typename Value>
 void ReadMetric(Decoder& decoder, const Node& type, std::optional<Value> ColumnMetrics::* metric,
-                DataFile& file) {
+                WantedMetrics wanted, DataFile& file) {
   decoder.Array(type, [&](const Node& pair) {
+    std::optional<FieldId> id;
     ColumnMetrics* metrics = nullptr;
     decoder.Record(pair, [&](const Child&, const Node& value) {
-      if (metrics == nullptr) {
-        metrics = &file.metrics[static_cast<FieldId>(decoder.Integer(value))];
+      if (!id) {
+        id = static_cast<FieldId>(decoder.Integer(value));
+        metrics = wanted == nullptr || wanted->contains(*id) ? &file.metrics[*id] : nullptr;
       } else if constexpr (std::is_same_v<Value, std::string>) {
-        metrics->*metric = decoder.Text(value);
-      } else {
-        metrics->*metric = decoder.Integer(value);
+        if (const std::string_view bytes = decoder.TextView(value); metrics != nullptr) {
+          metrics->*metric = bytes;
+        }
+      } else if (const int64_t count = decoder.Integer(value); metrics != nullptr) {
+        metrics->*metric = count;
       }
     });
   });
@@ -50,7 +58,8 @@ PartitionValues ReadPartition(Decoder& decoder, const Node& type, const Partitio
   return values;
 }
 
-DataFile ReadDataFile(Decoder& decoder, const Node& type, const PartitionSpec& spec) {
+DataFile ReadDataFile(Decoder& decoder, const Node& type, const PartitionSpec& spec,
+                      WantedMetrics wanted) {
   DataFile file{.format = "", .spec_id = spec.spec_id, .record_count = -1, .file_size = -1};
   decoder.Record(type, [&](const Child& field, const Node& value) {
     switch (field.field_id.value_or(-1)) {
@@ -73,17 +82,17 @@ DataFile ReadDataFile(Decoder& decoder, const Node& type, const PartitionSpec& s
         file.file_size = decoder.Integer(value);
         return;
       case 108:
-        return ReadMetric(decoder, value, &ColumnMetrics::size, file);
+        return ReadMetric(decoder, value, &ColumnMetrics::size, wanted, file);
       case 109:
-        return ReadMetric(decoder, value, &ColumnMetrics::value_count, file);
+        return ReadMetric(decoder, value, &ColumnMetrics::value_count, wanted, file);
       case 110:
-        return ReadMetric(decoder, value, &ColumnMetrics::null_count, file);
+        return ReadMetric(decoder, value, &ColumnMetrics::null_count, wanted, file);
       case 137:
-        return ReadMetric(decoder, value, &ColumnMetrics::nan_count, file);
+        return ReadMetric(decoder, value, &ColumnMetrics::nan_count, wanted, file);
       case 125:
-        return ReadMetric(decoder, value, &ColumnMetrics::lower_bound, file);
+        return ReadMetric(decoder, value, &ColumnMetrics::lower_bound, wanted, file);
       case 128:
-        return ReadMetric(decoder, value, &ColumnMetrics::upper_bound, file);
+        return ReadMetric(decoder, value, &ColumnMetrics::upper_bound, wanted, file);
       case 131:
         file.key_metadata = decoder.Text(value);
         return;
@@ -116,7 +125,7 @@ DataFile ReadDataFile(Decoder& decoder, const Node& type, const PartitionSpec& s
 }
 
 ManifestEntry ReadEntry(Decoder& decoder, const Node& type, const ManifestFile& manifest,
-                        const PartitionSpec& spec) {
+                        const PartitionSpec& spec, WantedMetrics wanted = nullptr) {
   ManifestEntry entry{.snapshot_id = manifest.added_snapshot_id};
   int64_t status = -1;
   std::optional<int64_t> sequence_number;
@@ -135,7 +144,7 @@ ManifestEntry ReadEntry(Decoder& decoder, const Node& type, const ManifestFile& 
         entry.file_sequence_number = decoder.Integer(value);
         return;
       case 2:
-        entry.file = ReadDataFile(decoder, value, spec);
+        entry.file = ReadDataFile(decoder, value, spec, wanted);
         return;
       default:
         decoder.Skip(value);
@@ -170,46 +179,96 @@ ManifestEntry ReadEntry(Decoder& decoder, const Node& type, const ManifestFile& 
   return entry;
 }
 
-// The specification's "First Row ID Inheritance".
-void InheritRowIds(const ManifestFile& manifest, std::vector<ManifestEntry>& entries) {
-  int64_t next_row_id = *manifest.first_row_id;
-  for (ManifestEntry& entry : entries) {
-    if (entry.is_live() && !entry.file.first_row_id) {
-      entry.file.first_row_id = next_row_id;
-      if (__builtin_add_overflow(next_row_id, entry.file.record_count, &next_row_id)) {
-        throw Error("INVALID_TABLE_METADATA",
-                    "Cannot read {}: Its row ids pass the largest BIGINT.", manifest.path);
+// The specification's "First Row ID Inheritance". It must see each entry once, in order.
+class RowIdInheritance {
+ public:
+  explicit RowIdInheritance(const ManifestFile& manifest)
+      : next_(manifest.holds_deletes ? std::nullopt : manifest.first_row_id) {}
+
+  void Apply(ManifestEntry& entry) {
+    if (next_ && entry.is_live() && !entry.file.first_row_id) {
+      entry.file.first_row_id = next_;
+      if (__builtin_add_overflow(*next_, entry.file.record_count, &*next_)) {
+        throw avro::Malformed("Its row ids pass the largest BIGINT.");
       }
     }
   }
+
+ private:
+  std::optional<int64_t> next_;
+};
+
+// `read_entry` consumes one, and returns whether it is live. Returns how many were.
+int64_t ForEachEntry(storage::Storage& storage, const ManifestFile& manifest,
+                     const std::function<bool(Decoder&, const Node&)>& read_entry) {
+  if (manifest.key_metadata) {
+    throw Unsupported(Format("encrypted manifests, such as {}", manifest.path));
+  }
+  CheckInterruption();
+  const std::string contents = storage.ReadAll(manifest.path);
+  int64_t live = 0;
+  avro::ReadFile(manifest.path, contents, [&](Decoder& decoder, const Node& type) {
+    live += read_entry(decoder, type) ? 1 : 0;
+  });
+  // Tools that rewrite a table's paths leave stale lengths, so the length alone proves nothing.
+  if (std::ssize(contents) < manifest.length && manifest.live_files() != live) {
+    throw Error("INVALID_TABLE_METADATA", "Cannot read {}: It is cut short, at {} of {} bytes.",
+                manifest.path, contents.size(), manifest.length);
+  }
+  return live;
 }
 
 }  // namespace
 
 void ReadManifest(storage::Storage& storage, const TableMetadata& table,
                   const ManifestFile& manifest, const std::function<void(ManifestEntry)>& visit) {
-  if (manifest.key_metadata) {
-    throw Unsupported(Format("encrypted manifests, such as {}", manifest.path));
-  }
-  CheckInterruption();
   const PartitionSpec& spec = table.SpecById(manifest.spec_id);
-  const std::string contents = storage.ReadAll(manifest.path);
+  RowIdInheritance row_ids(manifest);
   std::vector<ManifestEntry> entries;
-  avro::ReadFile(manifest.path, contents, [&](Decoder& decoder, const Node& type) {
-    entries.push_back(ReadEntry(decoder, type, manifest, spec));
+  ForEachEntry(storage, manifest, [&](Decoder& decoder, const Node& type) {
+    row_ids.Apply(entries.emplace_back(ReadEntry(decoder, type, manifest, spec)));
+    return entries.back().is_live();
   });
-  // Tools that rewrite a table's paths leave stale lengths, so the length alone proves nothing.
-  const int64_t live = std::ranges::count_if(entries, &ManifestEntry::is_live);
-  if (std::ssize(contents) < manifest.length && manifest.live_files() != live) {
-    throw Error("INVALID_TABLE_METADATA", "Cannot read {}: It is cut short, at {} of {} bytes.",
-                manifest.path, contents.size(), manifest.length);
-  }
-  if (manifest.first_row_id && !manifest.holds_deletes) {
-    InheritRowIds(manifest, entries);
-  }
   for (ManifestEntry& entry : entries) {
     visit(std::move(entry));
   }
+}
+
+// An entry is skimmed, and read again if it passes. Files that pass tend to be neighbours, so the
+// one after is read whole at once.
+FoundFiles SearchManifest(storage::Storage& storage, const TableMetadata& table,
+                          const ManifestFile& manifest, const FileTest& test) {
+  const PartitionSpec& spec = table.SpecById(manifest.spec_id);
+  RowIdInheritance row_ids(manifest);
+  FoundFiles found;
+  bool skims = false;
+  found.live_files = ForEachEntry(storage, manifest, [&](Decoder& decoder, const Node& type) {
+    Decoder at_start = decoder;
+    ManifestEntry entry = ReadEntry(decoder, type, manifest, spec, skims ? &test.fields : nullptr);
+    row_ids.Apply(entry);
+    const bool is_live = entry.is_live();
+    const bool passes = is_live && test.passes(entry.file);
+    if (passes && skims) {
+      entry.file.metrics = ReadEntry(at_start, type, manifest, spec).file.metrics;
+    }
+    if (passes) {
+      found.passing.push_back(std::move(entry.file));
+    }
+    skims = !passes;
+    return is_live;
+  });
+  return found;
+}
+
+std::set<FieldId> FieldsTestedBy(const Filter& filter) {
+  std::set<FieldId> ids;
+  if (filter.op > FilterOp::kOr) {
+    ids.insert(filter.field_id);
+  }
+  for (const Filter& child : filter.children) {
+    ids.merge(FieldsTestedBy(child));
+  }
+  return ids;
 }
 
 }  // namespace calve::iceberg

@@ -3,9 +3,12 @@
 #include <utility>
 
 #include "common/error.h"
+#include "common/parallel.h"
 #include "iceberg/file_evaluator.h"
 #include "iceberg/manifest.h"
 #include "iceberg/manifest_read_ahead.h"
+#include "iceberg/manifest_search.h"
+#include "iceberg/parallel_scan.h"
 
 namespace calve::iceberg {
 namespace {
@@ -27,6 +30,11 @@ void FindDeletes(const Table& table, std::vector<ManifestFile> manifests,
 
 ScanPlan PlanScan(const Table& table, const Snapshot* snapshot, const Schema& schema,
                   const Filter& filter) {
+  return PlanScanOnThreads(table, snapshot, schema, filter, 1);
+}
+
+ScanPlan PlanScanOnThreads(const Table& table, const Snapshot* snapshot, const Schema& schema,
+                           const Filter& filter, size_t threads) {
   const TableMetadata& metadata = table.metadata();
   CheckNotEncrypted(table);
   const FileEvaluator evaluator(metadata, schema, filter);
@@ -47,14 +55,18 @@ ScanPlan PlanScan(const Table& table, const Snapshot* snapshot, const Schema& sc
     }
   }
   storage::ReadAhead storage = ReadingAhead(*table.storage(), wanted);
-  for (const ManifestFile& manifest : wanted) {
-    ReadManifest(storage, metadata, manifest, [&](ManifestEntry entry) {
-      plan.counts.files += entry.is_live() ? 1 : 0;
-      if (entry.is_live() && evaluator.MightMatch(entry.file)) {
-        plan.record_count += entry.file.record_count;
-        plan.tasks.push_back({.file = std::move(entry.file)});
-      }
-    });
+  const FileTest test{FieldsTestedBy(filter),
+                      [&](const DataFile& file) { return evaluator.MightMatch(file); }};
+  std::vector<FoundFiles> by_manifest(wanted.size());
+  ParallelFor(wanted.size(), threads, [&](size_t index) {
+    by_manifest[index] = SearchManifest(storage, metadata, wanted[index], test);
+  });
+  for (FoundFiles& found : by_manifest) {
+    plan.counts.files += found.live_files;
+    for (DataFile& file : std::exchange(found.passing, {})) {
+      plan.record_count += file.record_count;
+      plan.tasks.push_back({.file = std::move(file)});
+    }
   }
   plan.counts.files_pruned = plan.counts.files - std::ssize(plan.tasks);
   FindDeletes(table, manifests, evaluator, plan.tasks);

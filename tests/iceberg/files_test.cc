@@ -6,6 +6,7 @@
 #include "iceberg/avro/file.h"
 #include "iceberg/compression.h"
 #include "iceberg/manifest.h"
+#include "iceberg/metadata_reader.h"
 #include "support/iceberg_tables.h"
 
 namespace calve::iceberg {
@@ -57,6 +58,25 @@ TEST_F(MetadataFiles, TheEarliestFormIsReadAndUnknownMembersAreKept) {
   EXPECT_THAT(written, AllOf(HasSubstr(R"("field-extra":1)"), HasSubstr(R"("snapshot-extra":[2])"),
                              HasSubstr(R"("statistics":[{"snapshot-id":7}])")));
   EXPECT_EQ(MetadataFileContents(*Read(written)), written);
+}
+
+TEST_F(MetadataFiles, ASummaryKeepsAnyTextThatIsUtf8) {
+  TableMetadata table = *Read(kEarliestForm);
+  const Properties summary{{"a\"b", "\\ \n \x01 \x7f"}, {"", ""}, {"日本", "é 👍"}, {"{", "{"}};
+  table.snapshots[0].summary = summary;
+  EXPECT_EQ(Read(MetadataFileContents(table))->snapshots[0].summary, summary);
+  table.snapshots[0].summary["bad"] = "\xff";
+  EXPECT_THAT(ErrorOf([&] { MetadataFileContents(table); }), HasSubstr("must be UTF-8"));
+}
+
+TEST_F(MetadataFiles, AReaderSeesOtherContentsUnderTheSameName) {
+  MetadataReader reader;
+  TableMetadata table = *Read(kEarliestForm);
+  const TableMetadataPtr first = reader.Read(*storage_, table.metadata_file);
+  EXPECT_EQ(reader.Read(*storage_, table.metadata_file), first);
+  table.table_uuid = "another";
+  storage_->Replace(table.metadata_file, MetadataFileContents(table));
+  EXPECT_EQ(reader.Read(*storage_, table.metadata_file)->table_uuid, "another");
 }
 
 TEST_F(MetadataFiles, ErrorsNameTheFileAndTheCause) {
@@ -200,6 +220,18 @@ TEST(Avro, ReadsEachCodec) {
 std::string ErrorOfSkipping(const std::string& schema, const std::string& block) {
   const auto skip = [](avro::Decoder& decoder, const avro::Node& type) { decoder.Skip(type); };
   return ErrorOf([&] { avro::ReadFile("f", AvroFile("null", schema, block), skip); });
+}
+
+TEST(Avro, InflatesABlockOfAnySize) {
+  for (const size_t size : {0, 1 << 17, (1 << 17) + 1, 3'000'000}) {
+    const std::string block(size, 'x');
+    const std::string stored = Deflate(block);
+    EXPECT_EQ(Inflate(stored), block);
+    // Python's writers leave part of zlib's checksum after the stream.
+    EXPECT_EQ(Inflate(stored + "abc"), block);
+    EXPECT_THAT(ErrorOf([&] { Inflate(stored.substr(0, stored.size() / 2)); }),
+                HasSubstr("damaged or cut short"));
+  }
 }
 
 TEST(Avro, RefusesAShortFileThatWouldTakeLong) {

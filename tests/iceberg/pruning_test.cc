@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "iceberg/file_evaluator.h"
+#include "iceberg/parallel_scan.h"
 #include "support/iceberg_tables.h"
 
 namespace calve::iceberg {
@@ -224,6 +225,30 @@ TEST(Pruning, CountsManifestsAndFiles) {
   EXPECT_EQ(plan.counts.manifests_pruned, 1);
   EXPECT_EQ(plan.counts.files, 3);
   EXPECT_EQ(plan.counts.files_pruned, 2);
+
+  const TableMetadata& metadata = table.metadata();
+  EXPECT_EQ(testing::FilesOf(
+                PlanScanOnThreads(table, metadata.current_snapshot(), metadata.schema(), {}, 3)),
+            testing::FilesOf(testing::Plan(table)));
+}
+
+TEST(Pruning, AFileThatIsKeptIsWholeWhateverComesBeforeIt) {
+  const testing::TempFolder folder;
+  const Table empty = testing::CreateTable(folder, testing::IdsByKind({{"format-version", "3"}}));
+  std::vector<DataFile> files;
+  for (const int64_t id : {1, 9, 9, 1, 1, 9}) {
+    files.push_back(testing::WriteIds(empty, "a", {id, id + 1}));
+  }
+  Transaction transaction(empty);
+  transaction.Append(files);
+  const Table table = transaction.Commit();
+
+  const std::vector<DataFile> kept =
+      testing::FilesOf(testing::Plan(table, Filter::Predicate(kGreater, 1, {Int(5)})));
+  const std::vector<DataFile> all = testing::FilesOf(testing::Plan(table));
+  ASSERT_EQ(kept, (std::vector{all[1], all[2], all[5]}));
+  EXPECT_EQ(kept[2].metrics, files[5].metrics);
+  EXPECT_EQ(kept[2].first_row_id, 10);
 }
 
 TEST(Pruning, AWholeDayMatchesItsPartitionWithoutMetrics) {

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include <duckdb/parallel/task_scheduler.hpp>
+
 #include "common/strings.h"
 #include "exec/scan/file_source.h"
 #include "exec/scan/iceberg_files.h"
 #include "exec/scan/iceberg_filter.h"
 #include "exec/scan/iceberg_tasks.h"
 #include "exec/scan/metadata_columns.h"
+#include "iceberg/parallel_scan.h"
 
 namespace calve::exec {
 namespace {
@@ -21,7 +24,8 @@ class IcebergSource : public FileSource {
   std::unique_ptr<FileList> ListFiles(duckdb::ClientContext& client,
                                       const Conditions& conditions) const final {
     const iceberg::Filter filter = ToIcebergFilter(conditions, read_.all_fields, schema());
-    return ListIcebergFiles(client, read_, Tasks(filter), filter);
+    const size_t threads = duckdb::TaskScheduler::GetScheduler(client).NumberOfThreads();
+    return ListIcebergFiles(client, read_, Tasks(filter, threads), filter);
   }
 
  protected:
@@ -44,7 +48,7 @@ class IcebergSource : public FileSource {
   }
 
  private:
-  virtual TaskList Tasks(const iceberg::Filter& filter) const = 0;
+  virtual TaskList Tasks(const iceberg::Filter& filter, size_t threads) const = 0;
 
   TableRead read_;
 };
@@ -74,8 +78,9 @@ class SnapshotSource final : public IcebergSource {
   }
 
  private:
-  TaskList Tasks(const iceberg::Filter& filter) const override {
-    iceberg::ScanPlan plan = iceberg::PlanScan(read().table, snapshot_, read().all_fields, filter);
+  TaskList Tasks(const iceberg::Filter& filter, size_t threads) const override {
+    iceberg::ScanPlan plan =
+        iceberg::PlanScanOnThreads(read().table, snapshot_, read().all_fields, filter, threads);
     return {.tasks = std::make_shared<std::vector<iceberg::ScanTask>>(std::move(plan.tasks)),
             .counts = plan.counts};
   }
@@ -104,7 +109,9 @@ class TaskSource final : public IcebergSource {
   }
 
  private:
-  TaskList Tasks(const iceberg::Filter& /*filter*/) const override { return list_; }
+  TaskList Tasks(const iceberg::Filter& /*filter*/, size_t /*threads*/) const override {
+    return list_;
+  }
 
   TaskList list_;
 };

@@ -1,23 +1,14 @@
 #include "exec/scan/row_group_filter.h"
 
 #include <algorithm>
-#include <set>
 
 #include "exec/scan/metadata_columns.h"
+#include "iceberg/manifest_search.h"
 
 namespace calve::exec {
 namespace {
 
 using iceberg::FilterOp;
-
-void CollectFieldIds(const iceberg::Filter& filter, std::set<iceberg::FieldId>& ids) {
-  if (filter.op > FilterOp::kOr) {
-    ids.insert(filter.field_id);
-  }
-  for (const iceberg::Filter& child : filter.children) {
-    CollectFieldIds(child, ids);
-  }
-}
 
 iceberg::ColumnMetrics Between(int64_t lower, int64_t upper) {
   const iceberg::Type type{iceberg::TypeKind::kLong};
@@ -30,9 +21,7 @@ iceberg::ColumnMetrics Between(int64_t lower, int64_t upper) {
 RowGroupFilter::RowGroupFilter(const iceberg::TableMetadata& table, const iceberg::Schema& schema,
                                iceberg::Filter filter)
     : filter_(std::move(filter)), evaluator_(table, schema, filter_) {
-  std::set<iceberg::FieldId> ids;
-  CollectFieldIds(filter_, ids);
-  for (const iceberg::FieldId id : ids) {
+  for (const iceberg::FieldId id : iceberg::FieldsTestedBy(filter_)) {
     if (id < 0) {
       tests_metadata_ = true;
     } else {

@@ -6,22 +6,13 @@ namespace calve::iceberg::avro {
 
 Error Malformed(std::string_view sentence) { return {"INVALID_TABLE_METADATA", "{}", sentence}; }
 
-void Decoder::Expect(bool right_type) {
-  if (!right_type) {
-    throw Malformed("A field does not have the type that Iceberg specifies.");
-  }
+void Decoder::ThrowWrongType() {
+  throw Malformed("A field does not have the type that Iceberg specifies.");
 }
 
-std::string_view Decoder::Take(uint64_t size) {
-  if (size > bytes_.size()) {
-    throw Malformed("It ends in the middle of a value.");
-  }
-  const std::string_view taken = bytes_.substr(0, size);
-  bytes_.remove_prefix(size);
-  return taken;
-}
+void Decoder::ThrowCutShort() { throw Malformed("It ends in the middle of a value."); }
 
-int64_t Decoder::Long() {
+int64_t Decoder::LongOfSeveralBytes() {
   uint64_t zigzag = 0;
   for (int shift = 0; shift < 64; shift += 7) {
     const auto byte = static_cast<uint8_t>(Take(1).front());
@@ -45,23 +36,10 @@ uint64_t Decoder::NextBlock() {
   return count;
 }
 
-const Node* Decoder::Resolve(const Node& type) {
-  if (type.kind != Kind::kUnion) {
-    return type.kind == Kind::kNull ? nullptr : &type;
-  }
+const Node* Decoder::ResolveUnion(const Node& type) {
   const auto branch = static_cast<uint64_t>(Long());
   Expect(branch < type.children.size());
   return Resolve(*type.children[branch].type);
-}
-
-int64_t Decoder::Integer(const Node& type) {
-  Expect(type.kind == Kind::kInt || type.kind == Kind::kLong);
-  return Long();
-}
-
-std::string Decoder::Text(const Node& type) {
-  Expect(type.kind == Kind::kString || type.kind == Kind::kBytes || type.kind == Kind::kFixed);
-  return std::string(type.kind == Kind::kFixed ? Take(type.fixed_size) : Bytes());
 }
 
 Literal Decoder::Value(const Node& type) {

@@ -23,16 +23,42 @@ class Decoder {
 
   bool at_end() const { return bytes_.empty(); }
 
-  int64_t Long();
+  int64_t Long() {
+    if (bytes_.empty() || static_cast<uint8_t>(bytes_.front()) >= 0x80) {
+      return LongOfSeveralBytes();
+    }
+    const int64_t zigzag = static_cast<uint8_t>(bytes_.front());
+    bytes_.remove_prefix(1);
+    return zigzag >> 1 ^ -(zigzag & 1);
+  }
   std::string_view Bytes() { return Take(Long()); }
-  std::string_view Take(uint64_t size);
+  std::string_view Take(uint64_t size) {
+    if (size > bytes_.size()) {
+      ThrowCutShort();
+    }
+    const std::string_view taken = bytes_.substr(0, size);
+    bytes_.remove_prefix(size);
+    return taken;
+  }
 
   // The type of the value that comes next: a union's branch, or `type` itself. Null for a null.
-  const Node* Resolve(const Node& type);
+  const Node* Resolve(const Node& type) {
+    if (type.kind == Kind::kUnion) {
+      return ResolveUnion(type);
+    }
+    return type.kind == Kind::kNull ? nullptr : &type;
+  }
 
   // These take a resolved type.
-  int64_t Integer(const Node& type);
-  std::string Text(const Node& type);
+  int64_t Integer(const Node& type) {
+    Expect(type.kind == Kind::kInt || type.kind == Kind::kLong);
+    return Long();
+  }
+  std::string_view TextView(const Node& type) {
+    Expect(type.kind == Kind::kString || type.kind == Kind::kBytes || type.kind == Kind::kFixed);
+    return type.kind == Kind::kFixed ? Take(type.fixed_size) : Bytes();
+  }
+  std::string Text(const Node& type) { return std::string(TextView(type)); }
   Literal Value(const Node& type);
   void Skip(const Node& type);
 
@@ -67,7 +93,15 @@ class Decoder {
   uint64_t NextBlock();
 
  private:
-  static void Expect(bool right_type);
+  static void Expect(bool right_type) {
+    if (!right_type) {
+      ThrowWrongType();
+    }
+  }
+  [[noreturn]] static void ThrowWrongType();
+  [[noreturn]] static void ThrowCutShort();
+  int64_t LongOfSeveralBytes();
+  const Node* ResolveUnion(const Node& type);
 
   std::string_view bytes_;
 };
