@@ -15,6 +15,7 @@ from bench import (
     merge,
     metadata,
     partitions,
+    ray_load,
     s3,
     startup,
     tpch,
@@ -26,6 +27,7 @@ from bench.part import SHARED, options_from, parser_for, run_part
 # Those with warm peers are last, so that nothing else runs beside an idle JVM.
 MODULES = (
     *(loads, partitions, large, s3, apply_mapping, database, job, workflows, startup, export),
+    ray_load,
     *(merge, compaction, metadata, tpch),
 )
 PARTS = {module.PART.name: module.PART for module in MODULES}

@@ -15,6 +15,7 @@ TITLES = {
     "calve-delayed": "Calve, delayed",
     "calve-process": "Calve, whole process",
     "calve-job": "Calve, the Glue job",
+    "calve-ray": "Calve on Ray",
     "floor": "The floor",
     "spark": "Spark",
     "java": "Java Iceberg",

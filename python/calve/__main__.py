@@ -24,6 +24,7 @@ def main() -> int:
         signal.signal(number, signal.SIG_DFL)
     # The bundled ncurses would look only where it was built.
     os.environ["TERMINFO_DIRS"] = str(BUNDLE / "terminfo")
+    os.environ["_CALVE_PYTHON"] = sys.executable
     program = str(find_program("calve"))
     os.execv(program, [program, *sys.argv[1:]])
 

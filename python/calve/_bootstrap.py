@@ -1,4 +1,4 @@
-"""Is `calve run`, `calve check` or a worker, under a Python in which Calve need not be installed.
+"""Is `calve run`, `calve check`, a worker or the bridge to Ray, under a Python that may lack Calve.
 
 Only this package becomes importable. Its neighbours may be built for another Python.
 """
@@ -20,6 +20,10 @@ if __name__ == "__main__":
         from calve.worker.main import serve
 
         serve()
+    elif sys.argv[1] == "ray":
+        from calve.on_ray.bridge import main
+
+        sys.exit(main(*sys.argv[2:]))
     elif sys.argv[1] == "check":
         from calve.check.command import check
 

@@ -27,13 +27,14 @@ Common options:
   --properties-file FILE  Settings in the form of spark-defaults.conf, which --conf overrides
   --threads N             How many threads to use (default: all cores)
   --memory-limit SIZE     Memory to use before spilling to disk, such as 512m or 4g
+  --ray ADDRESS           Run writes as tasks on this Ray cluster, or on a `local` one
 
 Among ARGS, Glue's own take effect, such as --JOB_NAME, --conf and --job-bookmark-option.
 spark-submit's flags for a JVM or a cluster, such as --packages and --master, are ignored.
 PYSPARK_PYTHON names the Python that runs the script.
 """
 
-ENGINE_FLAGS = {"--warehouse", "--catalog", "--threads", "--memory-limit"}
+ENGINE_FLAGS = {"--warehouse", "--catalog", "--threads", "--memory-limit", "--ray"}
 # Each stands for a setting, as in spark-submit.
 SETTING_FLAGS = {
     "--name": "spark.app.name",

@@ -43,6 +43,14 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
+def extra_fields(extras: dict[str, list[str]]) -> list[str]:
+    fields = []
+    for name, requirements in extras.items():
+        fields.append(f"Provides-Extra: {name}")
+        fields += [f'Requires-Dist: {each}; extra == "{name}"' for each in requirements]
+    return fields
+
+
 def write_metadata(information: Path, tag: str, glibc: str) -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     texts = information / "licenses"
@@ -54,6 +62,7 @@ def write_metadata(information: Path, tag: str, glibc: str) -> None:
         f"Requires-Python: {project['requires-python']}",
         f"Requires-External: glibc (>={glibc})",
         *(f"Requires-Dist: {requirement}" for requirement in project["dependencies"]),
+        *extra_fields(project["optional-dependencies"]),
         *(f"License-File: {path.relative_to(texts)}" for path in files_under(texts)),
         "Description-Content-Type: text/markdown",
     ]

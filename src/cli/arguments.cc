@@ -45,6 +45,11 @@ void AddCommon(CLI::App& command, CommonArguments& common) {
           "Memory to use before spilling to disk, such as 512m or 4g");
 }
 
+void AddRay(CLI::App& command, CommonArguments& common) {
+  AddText(command, "--ray", common.ray, "ADDRESS",
+          "Run writes as tasks on this Ray cluster, or on a `local` one");
+}
+
 CLI::App* AddIngest(CLI::App& app, IngestArguments& ingest) {
   CLI::App* command =
       app.add_subcommand("ingest", "Load files, or a database's table, into a table");
@@ -232,6 +237,9 @@ std::variant<Arguments, int> ParseArguments(int count, const char* const* words)
     AddCommon(*command, arguments.common);
     command->group("Commands");
   }
+  for (const char* name : {"ingest", "export", "sql"}) {
+    AddRay(*app.get_subcommand(name), arguments.common);
+  }
   // Only for the help: main hands these to other programs before it comes here.
   app.add_subcommand("run", "Run a PySpark script")->group("Commands");
   app.add_subcommand("check", "List what a script needs and Calve lacks")->group("Commands");
@@ -287,6 +295,8 @@ std::variant<ServeArguments, int> ParseServeArguments(int count, const char* con
   AddText(app, "--private", serve.private_socket, "SOCKET", "");
   app.get_option("--private")->group("");
   AddCommon(app, serve.common);
+  AddRay(app, serve.common);
+  app.get_option("--ray")->needs("--private")->group("");
   try {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {

@@ -20,6 +20,7 @@ struct CommonArguments {
   std::optional<std::string> properties_file;
   std::optional<int> threads;
   std::optional<std::string> memory_limit;
+  std::optional<std::string> ray;
 };
 
 struct IngestArguments {

@@ -10,6 +10,7 @@
 #include "cli/run.h"
 #include "cli/settings.h"
 #include "cli/signals.h"
+#include "cli/task.h"
 
 namespace calve::cli {
 namespace {
@@ -41,6 +42,9 @@ int main(int count, char** words) {
     }
     if (command == "serve") {
       cli::BecomeServer(std::span(words + 2, words + count));
+    }
+    if (command == "task") {
+      return cli::RunTaskCommand();
     }
     const auto parsed = cli::ParseArguments(count, words);
     const auto* arguments = std::get_if<cli::Arguments>(&parsed);

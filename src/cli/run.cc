@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <system_error>
@@ -48,6 +49,18 @@ void BecomeServer(std::span<char* const> words) { Become({OwnFolder() / "calve-s
 
 std::vector<std::string> PythonWorkerCommand(const std::string& python) {
   return {python, BootstrapScript(), "worker"};
+}
+
+std::vector<std::string> RayBridgeCommand(const std::optional<std::string>& python) {
+  std::string chosen = CALVE_PYTHON;
+  // The command that a wheel installs sets the first.
+  for (const char* name : {"_CALVE_PYTHON", "PYSPARK_PYTHON"}) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it.
+    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') {
+      chosen = value;
+    }
+  }
+  return {python.value_or(chosen), BootstrapScript(), "ray", OwnFolder() / "calve"};
 }
 
 }  // namespace calve::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,5 +17,9 @@ namespace calve::cli {
 
 // The command that starts a worker for Python functions under this interpreter.
 std::vector<std::string> PythonWorkerCommand(const std::string& python);
+
+// The command that starts the process which speaks to Ray. It takes the Python of a job, then that
+// of PYSPARK_PYTHON, then Calve's own.
+std::vector<std::string> RayBridgeCommand(const std::optional<std::string>& python);
 
 }  // namespace calve::cli

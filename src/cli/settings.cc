@@ -2,8 +2,11 @@
 
 #include <charconv>
 
+#include "cli/display.h"
+#include "cli/run.h"
 #include "cli/streams.h"
 #include "common/strings.h"
+#include "session/tasks/cluster.h"
 
 namespace calve::cli {
 namespace {
@@ -73,6 +76,24 @@ uint64_t ParseMemoryLimit(const std::string& text) {
   return static_cast<uint64_t>(bytes);
 }
 
+std::shared_ptr<session::RayCluster> OpenCluster(const std::string& address,
+                                                 const session::SessionOptions& options,
+                                                 const std::optional<std::string>& python) {
+  // The text is not repeated, because a URL may hold a secret.
+  if ((address != "local" && address != "auto" && !address.contains(':')) ||
+      address.contains('@')) {
+    throw Error(kUsageErrorClass, "--ray takes local, auto, HOST:PORT or ray://HOST:PORT.");
+  }
+  return std::make_shared<session::RayCluster>(session::RayOptions{
+      .bridge_command = RayBridgeCommand(python),
+      .address = address,
+      .local_cpus = options.threads,
+      .memory_limit = options.memory_limit,
+      .report = [](int64_t tasks, int64_t nodes) {
+        PrintNote(Format("Ray ran {} on {}\n", Count(tasks, "task"), Count(nodes, "node")));
+      }});
+}
+
 }  // namespace
 
 Properties ParsePairs(std::string_view flag, std::span<const std::string> pairs) {
@@ -88,7 +109,8 @@ Properties ParsePairs(std::string_view flag, std::span<const std::string> pairs)
   return properties;
 }
 
-session::SessionOptions MakeSessionOptions(const CommonArguments& arguments) {
+session::SessionOptions MakeSessionOptions(const CommonArguments& arguments,
+                                           const std::optional<std::string>& python) {
   if (arguments.warehouse.empty()) {
     throw Error(kUsageErrorClass, "--warehouse takes a folder.");
   }
@@ -104,6 +126,9 @@ session::SessionOptions MakeSessionOptions(const CommonArguments& arguments) {
   }
   if (arguments.memory_limit) {
     options.memory_limit = ParseMemoryLimit(*arguments.memory_limit);
+  }
+  if (arguments.ray) {
+    options.cluster = OpenCluster(*arguments.ray, options, python);
   }
   return options;
 }

@@ -17,6 +17,8 @@ inline constexpr std::string_view kUsageErrorClass = "INVALID_USAGE";
 // The values of a repeated flag, each KEY=VALUE. Of two with one key, the last counts.
 Properties ParsePairs(std::string_view flag, std::span<const std::string> pairs);
 
-session::SessionOptions MakeSessionOptions(const CommonArguments& arguments);
+// `python` is a job's.
+session::SessionOptions MakeSessionOptions(const CommonArguments& arguments,
+                                           const std::optional<std::string>& python = {});
 
 }  // namespace calve::cli

@@ -5,7 +5,10 @@
 #include "common/error.h"
 #include "session/commands.h"
 #include "session/rows/explain.h"
+#include "session/tasks/table_tasks.h"
 #include "session/write.h"
+#include "session/write_options.h"
+#include "session/write_target.h"
 
 namespace calve::session {
 namespace {
@@ -44,6 +47,23 @@ std::optional<std::string> ExplainIfRowChange(Session& session, const plan::Stat
       statement.node);
 }
 
+// A query's rows go to its client, but the same rows can be exported.
+std::string PlacementOf(Session& session, const plan::Statement& statement, const ResultSet& rows) {
+  if (session.cluster() == nullptr) {
+    return "";
+  }
+  if (std::holds_alternative<plan::Query>(statement.node)) {
+    return "Ray: a query runs on the driver, because its rows go there\n" +
+           DescribePlacement(session, rows, "an export of it");
+  }
+  std::optional<iceberg::Table> target;
+  if (const auto* insert = std::get_if<plan::Insert>(&statement.node)) {
+    target = WithWriteOptions(ResolveWriteTarget(session, insert->table, insert->options).table,
+                              insert->options);
+  }
+  return DescribePlacement(session, rows, "the write", target ? &*target : nullptr);
+}
+
 Result PlanText(Session& session, std::string text) {
   return session.Listing({{"plan", plan::TypeKind::kString}}, {{{std::move(text)}}});
 }
@@ -65,6 +85,7 @@ Result ExecuteCommand(Session& session, const plan::Explain& statement) {
     text = Format("{} rows in {:.3f} s\n", sink.rows(), elapsed.count());
   }
   text += exec::Explain(rows.query, statement.analyze);
+  text += PlacementOf(session, *statement.statement, rows);
   return PlanText(session, std::move(text));
 }
 

@@ -79,7 +79,8 @@ Session::Session(SessionOptions options)
       engine_({options.threads, options.memory_limit, storage_}),
       catalogs_(std::make_unique<Catalogs>(configuration_, std::move(options.warehouse), storage_)),
       views_(std::make_unique<TemporaryViews>()),
-      cache_(std::make_unique<Cache>(*this)) {
+      cache_(std::make_unique<Cache>(*this)),
+      cluster_(std::move(options.cluster)) {
   for (const auto& [key, value] : configuration_) {
     CheckSetting(key, value);
   }

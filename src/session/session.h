@@ -17,6 +17,7 @@ namespace calve::session {
 class Cache;
 class Catalogs;
 class JobRun;
+class RayCluster;
 class TemporaryViews;
 
 struct SessionOptions {
@@ -26,6 +27,8 @@ struct SessionOptions {
   std::optional<uint64_t> memory_limit;
   // The command that starts a worker for Python functions. Without one, they are refused.
   std::vector<std::string> python_worker;
+  // If it is set, writes run there as tasks. Sessions may share it.
+  std::shared_ptr<RayCluster> cluster;
 };
 
 // What a commit added.
@@ -91,6 +94,8 @@ class Session {
   Cache& cache() { return *cache_; }
   // Null if Python functions are refused. Each statement takes a copy.
   plan::PythonSettings* python() { return python_.get(); }
+  // Null without `--ray`.
+  RayCluster* cluster() const { return cluster_.get(); }
   // The run of a job or of a bookmarked load that this session serves. Null if there is none.
   std::shared_ptr<JobRun>& job_run() { return job_run_; }
   // If it is set, it is told how many rows a commit is about to add. It may throw to stop that.
@@ -105,6 +110,7 @@ class Session {
   std::unique_ptr<TemporaryViews> views_;
   std::unique_ptr<Cache> cache_;
   std::unique_ptr<plan::PythonSettings> python_;
+  std::shared_ptr<RayCluster> cluster_;
   std::shared_ptr<JobRun> job_run_;
   exec::ProgressHandler progress_;
   std::function<void(int64_t)> before_commit_;

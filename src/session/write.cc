@@ -20,6 +20,7 @@
 #include "session/sorting.h"
 #include "session/tables/catalogs.h"
 #include "session/tables/types.h"
+#include "session/tasks/table_tasks.h"
 #include "session/write_defaults.h"
 #include "session/write_options.h"
 #include "session/write_target.h"
@@ -156,16 +157,24 @@ PreparedInsert Prepare(Session& session, const plan::Insert& statement) {
           {mode, std::move(replaced)}};
 }
 
+std::vector<iceberg::DataFile> WriteDataFiles(Session& session, const ResultSet& rows,
+                                              const iceberg::Table& target) {
+  if (TaskFiles written(target.storage());
+      WriteAsTasks(session, rows, target, Sorting::kOfAllRows, written)) {
+    return written.Take();
+  }
+  const std::unique_ptr<exec::IcebergSink> sink = exec::MakeIcebergSink(target);
+  session.Run(SortRows(rows, target.metadata(), target.metadata().sort_order()), *sink);
+  return sink->TakeFiles();
+}
+
 Result Write(Session& session, iceberg::Transaction& transaction, const ResultSet& rows,
              const Replacement& replacement, const Properties& options,
              const iceberg::SnapshotOptions& snapshot_options) {
   const iceberg::Table target = WithWriteOptions(transaction.table(), options);
   iceberg::CheckWritable(target);
-  const std::unique_ptr<exec::IcebergSink> sink = exec::MakeIcebergSink(target);
-  const iceberg::SortOrder& order = target.metadata().sort_order();
-  session.Run(SortRows(rows, target.metadata(), order), *sink);
-  std::vector<iceberg::DataFile> files = sink->TakeFiles();
-  NoteSortOrder(files, order);
+  std::vector<iceberg::DataFile> files = WriteDataFiles(session, rows, target);
+  NoteSortOrder(files, target.metadata().sort_order());
 
   WriteSummary summary{.table = transaction.table().name(), .files = std::ssize(files)};
   for (const iceberg::DataFile& file : files) {

@@ -56,4 +56,10 @@ std::string ForwardingStorage::ReadAll(std::string_view location) {
   return For(location).ReadAll(location);
 }
 
+Storage& ForwardingStorage::Innermost(std::string_view location) {
+  Storage& next = For(location);
+  auto* forwarding = dynamic_cast<ForwardingStorage*>(&next);
+  return forwarding != nullptr ? forwarding->Innermost(location) : next;
+}
+
 }  // namespace calve::storage

@@ -21,6 +21,9 @@ class ForwardingStorage : public Storage {
   void DeleteFolder(std::string_view folder) override;
   std::string ReadAll(std::string_view location) override;
 
+  // The storage at the end of all forwarding.
+  Storage& Innermost(std::string_view location);
+
  private:
   virtual Storage& For(std::string_view location) = 0;
 };

@@ -88,7 +88,7 @@ void EndRun(session::JobRun& run, const std::string& words) {
 std::string Run(const ServeArguments& arguments, int signals,
                 std::shared_ptr<session::JobRun> run) {
   const connect::Endpoint endpoint = MakeEndpoint(arguments);
-  session::SessionOptions options = MakeSessionOptions(arguments.common);
+  session::SessionOptions options = MakeSessionOptions(arguments.common, arguments.python);
   if (arguments.python) {
     options.python_worker = PythonWorkerCommand(*arguments.python);
   }

@@ -118,7 +118,7 @@ bool Part::is_number() const {
   return IsOneOf(letter, "yDdFHhKkmsS") || (IsOneOf(letter, "MLQq") && count <= 2);
 }
 
-DateTimePattern::DateTimePattern(std::string_view pattern, Use use) {
+DateTimePattern::DateTimePattern(std::string_view pattern, Use use) : text_(pattern), use_(use) {
   Scanner scanner(pattern);
   int open_sections = 0;
   while (!scanner.done()) {

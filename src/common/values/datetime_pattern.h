@@ -30,6 +30,9 @@ class DateTimePattern {
   // Throws Spark's error for a pattern that is malformed, or that has letters unfit for the use.
   DateTimePattern(std::string_view pattern, Use use);
 
+  const std::string& text() const { return text_; }
+  Use use() const { return use_; }
+
   // Nothing unless the whole text matches and is a valid moment.
   std::optional<PatternMatch> Parse(std::string_view text) const;
 
@@ -48,6 +51,8 @@ class DateTimePattern {
   };
 
  private:
+  std::string text_;
+  Use use_;
   std::vector<Part> parts_;
 };
 

@@ -24,6 +24,8 @@ class CsvSource : public Source {
   const formats::csv::ScanSpec& spec() const { return spec_; }
   // How many rows its scans have left out because they held nothing but separators.
   uint64_t empty_rows() const { return empty_rows_; }
+  // For a scan that another process made.
+  void AddEmptyRows(uint64_t count) const { empty_rows_ += count; }
 
  private:
   formats::csv::ScanSpec spec_;

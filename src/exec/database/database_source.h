@@ -29,7 +29,10 @@ class DatabaseSource final : public Source {
   duckdb::TableFunction MakeFunction(const Context& context) const override;
   std::string Report() const override;
 
+  const sources::database::Table& table() const { return table_; }
   uint64_t bytes_read() const { return tally_.bytes; }
+  // For a scan that another process made.
+  void AddBytesRead(uint64_t count) const { tally_.bytes += count; }
 
  private:
   sources::database::Table table_;

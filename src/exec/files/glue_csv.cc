@@ -12,6 +12,7 @@
 
 #include "common/error.h"
 #include "common/strings.h"
+#include "exec/files/text_recipe.h"
 #include "formats/csv/field_text.h"
 #include "formats/csv/row_cursor.h"
 
@@ -22,13 +23,7 @@ namespace csv = formats::csv;
 namespace text = formats::text;
 using Texts = std::vector<std::string>;
 
-// For each of a file's fields, the column of the scan that it is.
 using FileColumns = std::vector<size_t>;
-
-struct GlueCsvFiles {
-  GlueCsvReading reading;
-  std::map<std::string, FileColumns> columns_by_file;
-};
 
 Texts ReadFirstRow(const text::Input& all, size_t file, const csv::GlueDialect& dialect) {
   constexpr size_t kHeadBytes = 16 << 10;
@@ -201,8 +196,15 @@ class GlueCsvReader final : public RecordReader {
 
 }  // namespace
 
+ReaderMaker GlueCsvReaders(GlueCsvFiles files) {
+  return [files = std::make_shared<const GlueCsvFiles>(std::move(files))](
+             const plan::Schema& /*schema*/, const std::vector<size_t>& columns, Flaws& /*flaws*/) {
+    return std::make_unique<GlueCsvReader>(*files, columns);
+  };
+}
+
 void SetUpGlueCsv(TextScan& scan, const GlueCsvReading& reading, const text::Crew& crew) {
-  auto files = std::make_shared<GlueCsvFiles>(reading);
+  GlueCsvFiles files{reading};
   std::map<std::string, size_t> positions;
   std::vector<Texts> first_rows = ReadFirstRows(scan.input, reading.dialect, crew);
   for (size_t file = 0; file < first_rows.size(); ++file) {
@@ -214,14 +216,9 @@ void SetUpGlueCsv(TextScan& scan, const GlueCsvReading& reading, const text::Cre
       }
       columns.push_back(entry->second);
     }
-    files->columns_by_file[scan.input.files[file].name] = std::move(columns);
+    files.columns_by_file[scan.input.files[file].name] = std::move(columns);
   }
-  scan.input.new_framing =
-      std::bind_front(csv::MakeGlueFraming, reading.dialect, reading.leading_rows);
-  scan.new_reader = [files](const plan::Schema& /*schema*/, const std::vector<size_t>& columns,
-                            Flaws& /*flaws*/) {
-    return std::make_unique<GlueCsvReader>(*files, columns);
-  };
+  SetRecipe(scan, {std::move(files)});
 }
 
 }  // namespace calve::exec

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,14 @@ struct GlueCsvReading {
   // Those of a catalog's table, if the files are one.
   std::vector<std::string> column_names;
 };
+
+struct GlueCsvFiles {
+  GlueCsvReading reading;
+  // By a file's name: for each of its fields, the column of the scan that it is.
+  std::map<std::string, std::vector<size_t>> columns_by_file;
+};
+
+ReaderMaker GlueCsvReaders(GlueCsvFiles files);
 
 // Reads the first row of each of the scan's files, and gives it its framing, schema and reader.
 void SetUpGlueCsv(TextScan& scan, const GlueCsvReading& reading, const formats::text::Crew& crew);

@@ -12,6 +12,7 @@
 #include "common/values/number_text.h"
 #include "exec/choice.h"
 #include "exec/files/json_columns.h"
+#include "exec/files/text_recipe.h"
 #include "exec/functions/columns.h"
 #include "formats/json/records.h"
 #include "formats/json/shape.h"
@@ -185,9 +186,16 @@ class GlueJsonReader final : public RecordReader {
 
 }  // namespace
 
+ReaderMaker GlueJsonReaders(json::GlueReading reading) {
+  return [reading = std::move(reading)](const plan::Schema& schema,
+                                        const std::vector<size_t>& columns, Flaws& /*flaws*/) {
+    return std::make_unique<GlueJsonReader>(reading, FieldsAt(schema, columns));
+  };
+}
+
 void SetUpGlueJson(TextScan& scan, const json::GlueReading& reading,
                    const formats::text::Crew& crew) {
-  scan.input.new_framing = json::MakeRecordFraming;
+  SetRecipe(scan, {reading});
   Findings all;
   formats::text::Survey(scan.input, crew, [&](formats::text::Chunk& chunk) {
     return [&all, findings = LookAt(chunk, reading)] { all.Merge(findings); };
@@ -199,10 +207,6 @@ void SetUpGlueJson(TextScan& scan, const json::GlueReading& reading,
     Warn("The jsonPath found no records.");
   }
   scan.schema = GlueFieldsOf(all.shape);
-  scan.new_reader = [reading](const plan::Schema& schema, const std::vector<size_t>& columns,
-                              Flaws& /*flaws*/) {
-    return std::make_unique<GlueJsonReader>(reading, FieldsAt(schema, columns));
-  };
 }
 
 }  // namespace calve::exec

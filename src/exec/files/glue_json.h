@@ -12,6 +12,8 @@ namespace calve::exec {
 // If there are error records, each is a row with its problem in this column, and otherwise null.
 inline constexpr std::string_view kErrorColumn = "calve/error";
 
+ReaderMaker GlueJsonReaders(formats::json::GlueReading reading);
+
 // Looks at all the scan's records, warns of those in error, and gives it its framing, schema and
 // reader.
 void SetUpGlueJson(TextScan& scan, const formats::json::GlueReading& reading,

@@ -271,6 +271,7 @@ class TextSource final : public Source, public plan::FileNaming {
   explicit TextSource(TextScan scan)
       : scan_(std::move(scan)), schema_(scan_.partitions.AddColumnsTo(scan_.schema)) {}
 
+  const TextScan& scan() const { return scan_; }
   const plan::Schema& schema() const override { return schema_; }
 
   std::string Describe() const override {
@@ -367,6 +368,11 @@ class TextSource final : public Source, public plan::FileNaming {
 
 plan::SourcePtr MakeTextSource(TextScan scan) {
   return std::make_shared<TextSource>(std::move(scan));
+}
+
+const TextScan* FindTextScan(const plan::Source& source) {
+  const auto* text = dynamic_cast<const TextSource*>(&source);
+  return text != nullptr ? &text->scan() : nullptr;
 }
 
 void ReferToText(duckdb::Vector& vector, size_t row, std::string_view text) {

@@ -47,6 +47,8 @@ class RecordReader {
 using ReaderMaker = std::function<std::unique_ptr<RecordReader>(
     const plan::Schema& schema, const std::vector<size_t>& columns, Flaws& flaws)>;
 
+struct TextRecipe;
+
 struct TextScan {
   // For EXPLAIN.
   std::string format_name;
@@ -59,10 +61,14 @@ struct TextScan {
   // The position of a string column that is not in the records, and gets the text of a malformed
   // one. Readers see the schema without it.
   std::optional<size_t> corrupt_column;
+  // What the framing and the reader were made from. See SetRecipe.
+  std::shared_ptr<const TextRecipe> recipe;
 };
 
 // The rows of text files, in order, parsed on all threads. Of several errors, the first is thrown.
 plan::SourcePtr MakeTextSource(TextScan scan);
+// Null for any other source.
+const TextScan* FindTextScan(const plan::Source& source);
 
 // Lets a vector's row point at the text, without a copy.
 void ReferToText(duckdb::Vector& vector, size_t row, std::string_view text);

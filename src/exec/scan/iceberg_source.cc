@@ -10,6 +10,7 @@
 #include "exec/scan/iceberg_filter.h"
 #include "exec/scan/iceberg_tasks.h"
 #include "exec/scan/metadata_columns.h"
+#include "exec/scan/source_contents.h"
 #include "iceberg/parallel_scan.h"
 
 namespace calve::exec {
@@ -27,6 +28,8 @@ class IcebergSource : public FileSource {
     const size_t threads = duckdb::TaskScheduler::GetScheduler(client).NumberOfThreads();
     return ListIcebergFiles(client, read_, Tasks(filter, threads), filter);
   }
+
+  virtual IcebergContents Contents() const = 0;
 
  protected:
   const TableRead& read() const { return read_; }
@@ -62,6 +65,10 @@ class SnapshotSource final : public IcebergSource {
     return read().metadata.empty()
                ? std::make_shared<SnapshotSource>(WithSparkMetadata(), snapshot_)
                : nullptr;
+  }
+
+  IcebergContents Contents() const override {
+    return {read().table, read().schema, read().metadata, snapshot_};
   }
 
   // An equality delete may remove any number of rows, or none, so only positions count.
@@ -100,6 +107,10 @@ class TaskSource final : public IcebergSource {
                                    : nullptr;
   }
 
+  IcebergContents Contents() const override {
+    return {read().table, read().schema, read().metadata, nullptr, list_.tasks, list_.left_out};
+  }
+
   uint64_t EstimateRowCount() const override {
     uint64_t rows = 0;
     for (const iceberg::ScanTask& task : *list_.tasks) {
@@ -123,6 +134,11 @@ plan::SourcePtr MakeIcebergSource(iceberg::Table table, const iceberg::Snapshot*
   TableRead read(std::move(table), std::move(schema), {});
   read.columns = std::move(columns);
   return std::make_shared<SnapshotSource>(std::move(read), snapshot);
+}
+
+std::optional<IcebergContents> FindIcebergContents(const plan::Source& source) {
+  const auto* table = dynamic_cast<const IcebergSource*>(&source);
+  return table != nullptr ? std::optional(table->Contents()) : std::nullopt;
 }
 
 plan::SourcePtr MakeIcebergTaskSource(iceberg::Table table, ScanTasks tasks, iceberg::Schema schema,

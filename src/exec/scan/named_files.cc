@@ -4,6 +4,7 @@
 #include <duckdb/planner/expression_iterator.hpp>
 
 #include "exec/scan/file_source.h"
+#include "exec/scan/source_contents.h"
 
 // A FileSource with one more column, which holds the name of each row's file.
 namespace calve::exec {
@@ -60,6 +61,8 @@ class NamedSource final : public FileSource {
   explicit NamedSource(std::shared_ptr<const FileSource> source)
       : FileSource(WithNameColumn(source->schema())), source_(std::move(source)) {}
 
+  plan::SourcePtr unnamed() const { return source_; }
+
   std::string Describe() const override { return source_->Describe(); }
   uint64_t EstimateRowCount() const override { return source_->EstimateRowCount(); }
   plan::SourcePtr WithFileName(const plan::SourcePtr& self) const override { return self; }
@@ -78,6 +81,11 @@ class NamedSource final : public FileSource {
 };
 
 }  // namespace
+
+plan::SourcePtr WithoutFileName(const plan::SourcePtr& source) {
+  const auto* named = dynamic_cast<const NamedSource*>(source.get());
+  return named != nullptr ? named->unnamed() : source;
+}
 
 plan::SourcePtr FileSource::WithFileName(const plan::SourcePtr& self) const {
   return std::make_shared<NamedSource>(std::static_pointer_cast<const FileSource>(self));

@@ -7,6 +7,7 @@
 #include "common/strings.h"
 #include "exec/files/partition_filter.h"
 #include "exec/scan/file_source.h"
+#include "exec/scan/source_contents.h"
 #include "exec/types.h"
 #include "storage/read_ahead.h"
 
@@ -92,16 +93,10 @@ class SchemaMerger {
   const std::string& location_;
 };
 
-struct TimeRules {
-  Nanoseconds int96_nanoseconds = Nanoseconds::kRefuse;
-  // For a file that Spark did not write.
-  bool presumes_legacy_calendar = false;
-};
-
 // Finds each field in one file by its name.
 class NameMatcher {
  public:
-  NameMatcher(const ParquetFile& file, const TimeRules& rules)
+  NameMatcher(const ParquetFile& file, const ParquetTimeRules& rules)
       : file_(file), location_(file.location()), rules_(rules) {}
 
   std::vector<Conversion> Convert(const plan::Schema& fields,
@@ -119,9 +114,9 @@ class NameMatcher {
  private:
   Conversion Convert(const DataType& type, const FileColumn& column) const {
     if (!type.is_nested() || column.children.empty()) {
+      const bool drops = column.stored == Stored::kInt96 && rules_.drops_int96_nanoseconds;
       Conversion conversion = Conversion::Primitive(
-          location_, column, type,
-          column.stored == Stored::kInt96 ? rules_.int96_nanoseconds : Nanoseconds::kRefuse);
+          location_, column, type, drops ? Nanoseconds::kDrop : Nanoseconds::kRefuse);
       return HasLegacyCalendar(column)
                  ? std::move(conversion).RefusingEarlyValues(location_, column)
                  : std::move(conversion);
@@ -154,26 +149,12 @@ class NameMatcher {
 
   const ParquetFile& file_;
   const std::string& location_;
-  const TimeRules& rules_;
-};
-
-struct ListedFile {
-  std::string location;
-  uint64_t size = 0;
-  // A guess, if the footer has not been read.
-  uint64_t row_count = 0;
-};
-
-struct Listing {
-  std::shared_ptr<storage::Storage> storage;
-  std::vector<ListedFile> files;
-  Partitions partitions;
-  TimeRules time_rules;
+  const ParquetTimeRules& rules_;
 };
 
 class ParquetFiles final : public FileList {
  public:
-  ParquetFiles(const Listing& listing, const plan::Schema& schema, Conditions conditions)
+  ParquetFiles(const ParquetListing& listing, const plan::Schema& schema, Conditions conditions)
       : listing_(listing),
         schema_(schema),
         conditions_(std::move(conditions)),
@@ -192,7 +173,7 @@ class ParquetFiles final : public FileList {
       plan.columns.resize(columns.size(), Conversion::Null(TypeKind::kInt));
       return plan;
     }
-    const ListedFile& listed = listing_.files[file];
+    const ListedParquetFile& listed = listing_.files[file];
     plan.file = std::make_unique<ParquetFile>(client, storage_,
                                               storage::FileInfo{listed.location, listed.size});
     plan::Schema stored;
@@ -216,7 +197,7 @@ class ParquetFiles final : public FileList {
   }
 
  private:
-  const Listing& listing_;
+  const ParquetListing& listing_;
   const plan::Schema& schema_;
   Conditions conditions_;
   mutable storage::ReadAhead storage_;
@@ -224,18 +205,20 @@ class ParquetFiles final : public FileList {
 
 class ParquetSource final : public FileSource {
  public:
-  ParquetSource(plan::Schema schema, Listing listing)
+  ParquetSource(plan::Schema schema, ParquetListing listing)
       : FileSource(std::move(schema)), listing_(std::move(listing)) {}
 
+  const ParquetListing& listing() const { return listing_; }
+
   std::string Describe() const override {
-    const std::vector<ListedFile>& files = listing_.files;
+    const std::vector<ListedParquetFile>& files = listing_.files;
     return files.size() == 1 ? "Parquet " + files[0].location
                              : Format("Parquet, {} files", files.size());
   }
 
   uint64_t EstimateRowCount() const override {
     uint64_t rows = 0;
-    for (const ListedFile& file : listing_.files) {
+    for (const ListedParquetFile& file : listing_.files) {
       rows += file.row_count;
     }
     return rows;
@@ -251,12 +234,12 @@ class ParquetSource final : public FileSource {
   std::vector<std::string> InputFiles() const override {
     std::vector<std::string> files;
     std::ranges::transform(listing_.files, std::back_inserter(files), FileUri,
-                           &ListedFile::location);
+                           &ListedParquetFile::location);
     return files;
   }
 
  private:
-  Listing listing_;
+  ParquetListing listing_;
 };
 
 }  // namespace
@@ -264,14 +247,14 @@ class ParquetSource final : public FileSource {
 plan::SourcePtr MakeParquetSource(const Context& context,
                                   const std::vector<storage::FileInfo>& files) {
   plan::Schema schema;
-  Listing listing{.storage = context.storage};
+  ParquetListing listing{.storage = context.storage};
   storage::ReadAhead storage(*context.storage, files, storage::ReadAhead::Part::kEnd);
   // DuckDB looks a geometry's coordinate system up in its catalog.
   context.client.RunFunctionInTransaction([&] {
     for (const storage::FileInfo& each : files) {
       const ParquetFile file(context.client, storage, each, /*checks_limits=*/true);
       schema = SchemaMerger(each.location).Merge(std::move(schema), file.columns());
-      ListedFile& listed = listing.files.emplace_back(each.location, each.size);
+      ListedParquetFile& listed = listing.files.emplace_back(each.location, each.size);
       for (size_t index = 0; index < file.row_group_count(); ++index) {
         listed.row_count += file.RowCount(index);
       }
@@ -287,14 +270,24 @@ plan::SourcePtr MakeParquetFolderSource(std::shared_ptr<storage::Storage> storag
   constexpr uint64_t kUsualValueBytes = 4;
   const uint64_t row_bytes = 1 + kUsualValueBytes * schema.size();
   plan::Schema whole = partitions.AddColumnsTo(schema);
-  Listing listing{.storage = std::move(storage),
-                  .partitions = std::move(partitions),
-                  .time_rules = {Nanoseconds::kDrop, presumes_legacy_calendar}};
+  ParquetListing listing{.storage = std::move(storage),
+                         .partitions = std::move(partitions),
+                         .time_rules = {.drops_int96_nanoseconds = true,
+                                        .presumes_legacy_calendar = presumes_legacy_calendar}};
   for (const formats::text::File& file : files) {
     listing.files.push_back(
         {.location = file.location, .size = file.size, .row_count = 1 + file.size / row_bytes});
   }
   return std::make_shared<ParquetSource>(std::move(whole), std::move(listing));
+}
+
+const ParquetListing* FindParquetListing(const plan::Source& source) {
+  const auto* parquet = dynamic_cast<const ParquetSource*>(&source);
+  return parquet != nullptr ? &parquet->listing() : nullptr;
+}
+
+plan::SourcePtr MakeListedParquetSource(plan::Schema schema, ParquetListing listing) {
+  return std::make_shared<ParquetSource>(std::move(schema), std::move(listing));
 }
 
 }  // namespace calve::exec

@@ -25,6 +25,9 @@ class ThriftReader {
   void List(const std::function<void()>& visit);
   int64_t Integer();
 
+  // The bytes that have not been taken.
+  std::string_view rest() const { return rest_; }
+
  private:
   enum class Type : uint8_t {
     kNone,

@@ -13,6 +13,7 @@
 #include "session/databases/connecting.h"
 #include "session/databases/new_rows.h"
 #include "session/runs/new_input.h"
+#include "session/tasks/dispatch.h"
 #include "sources/database/sql_text.h"
 
 namespace calve::session {
@@ -142,8 +143,7 @@ std::shared_ptr<exec::DatabaseSource> OpenDatabaseInput(Session& session,
   }
   const std::string new_rows = keys ? SelectNewRows(session, *keys, table, *connection) : "";
   table.partitions = {new_rows};
-  table.partitions =
-      SplitByKey(table, *connection, parts, session.engine().MakeContext(settings).threads);
+  table.partitions = SplitByKey(table, *connection, parts, CountReaders(session, settings));
   Restrict(table, new_rows);
   return std::make_shared<exec::DatabaseSource>(std::move(table));
 }

@@ -10,6 +10,7 @@
 #include "exec/sink/parquet_sink.h"
 #include "session/export/destination.h"
 #include "session/export/ending.h"
+#include "session/tasks/file_tasks.h"
 
 namespace calve::session {
 namespace {
@@ -70,28 +71,54 @@ TextFormat ReadTextFormat(const std::string& name, const Ending& ending, const P
   return format;
 }
 
-uint64_t WriteText(Session& session, const ResultSet& rows, TextFormat format,
-                   Destination& destination) {
-  destination.Write("");  // The file exists even if it gets no bytes.
-  const std::unique_ptr<exec::TextSink> sink = exec::MakeTextSink(
-      std::move(format), [&](std::string_view bytes) { destination.Write(bytes); });
-  session.Run(rows, *sink);
-  if (const uint64_t count = sink->empty_row_count(); count > 0) {
+// Null if the driver is to write the rows.
+std::unique_ptr<FilePieces> WriteOnCluster(Session& session, const ResultSet& rows,
+                                           FileEncoding encoding, Destination& destination) {
+  if (destination.is_stream()) {
+    return nullptr;
+  }
+  const std::string file = destination.staged_location();
+  auto pieces =
+      FilePieces::Write(session, rows, std::move(encoding), file.substr(0, file.rfind('/') + 1));
+  if (pieces) {
+    pieces->Join("", [&](std::string_view bytes) { destination.Write(bytes); });
+  }
+  return pieces;
+}
+
+void WarnOfEmptyRows(uint64_t count) {
+  if (count > 0) {
     Warn(
         Format("{} of the rows hold only NULLs, and look like padding. To load them back, use "
                "--option skipEmptyRows=false.",
                count));
   }
+}
+
+uint64_t WriteText(Session& session, const ResultSet& rows, TextFormat format,
+                   Destination& destination) {
+  destination.Write("");  // The file exists even if it gets no bytes.
+  if (const auto pieces = WriteOnCluster(session, rows, format, destination)) {
+    WarnOfEmptyRows(pieces->empty_row_count());
+    return pieces->row_count();
+  }
+  const std::unique_ptr<exec::TextSink> sink = exec::MakeTextSink(
+      std::move(format), [&](std::string_view bytes) { destination.Write(bytes); });
+  session.Run(rows, *sink);
+  WarnOfEmptyRows(sink->empty_row_count());
   return sink->row_count();
 }
 
 uint64_t WriteParquet(Session& session, const ResultSet& rows, const Properties& options,
-                      const Destination& destination) {
+                      Destination& destination) {
   if (destination.is_stream()) {
     throw Unsupported("writing Parquet to standard output, a pipe or a device");
   }
   const std::unique_ptr<exec::ParquetSink> sink =
       exec::MakeParquetSink(destination.staged_location(), options);
+  if (const auto pieces = WriteOnCluster(session, rows, options, destination)) {
+    return pieces->row_count();
+  }
   session.Run(rows, *sink);
   return sink->row_count();
 }

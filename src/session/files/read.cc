@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "common/strings.h"
-#include "exec/files/line_reader.h"
 #include "exec/files/read_options.h"
+#include "exec/files/text_recipe.h"
 #include "exec/scan/parquet_source.h"
 #include "session/files/files.h"
 #include "session/files/listing.h"
@@ -127,9 +127,8 @@ class Opener {
     reading.keeps_empty_strings = listing_.keeps_empty_strings;
     const exec::CsvInference inference = ReadCsvInference(options_);
     scan.input.encoding = options_.Encoding();
-    scan.input.new_framing = std::bind_front(formats::csv::MakeSparkFraming, reading.dialect);
+    exec::SetRecipe(scan, {reading});
     scan.schema = given_ ? *given_ : exec::InferCsvSchema(scan.input, reading, inference, Crew());
-    scan.new_reader = exec::CsvReaders(std::move(reading));
   }
 
   void SetUpJson(exec::TextScan& scan) {
@@ -140,22 +139,14 @@ class Opener {
     inference.corrupt_column = corrupt_column_;
     scan.input.encoding = options_.Encoding();
     reading.keeps_source_text = scan.input.encoding.empty();
-    SetFraming(scan, reading.multi_line);
+    exec::SetRecipe(scan, {exec::SparkJsonText{reading, options_.LineEnd()}});
     scan.schema = given_ ? *given_ : exec::InferJsonSchema(scan.input, reading, inference, Crew());
-    scan.new_reader = exec::JsonReaders(std::move(reading));
   }
 
   void SetUpLines(exec::TextScan& scan) {
     const bool takes_whole_files = options_.Flag("wholetext").value_or(false);
-    SetFraming(scan, takes_whole_files);
+    exec::SetRecipe(scan, {exec::LineText{takes_whole_files, options_.LineEnd()}});
     scan.schema = given_.value_or(plan::Schema{{.name = "value", .type = TypeKind::kString}});
-    scan.new_reader = exec::LineReaders(takes_whole_files);
-  }
-
-  void SetFraming(exec::TextScan& scan, bool takes_whole_files) {
-    scan.input.new_framing = [takes_whole_files, line_end = options_.LineEnd()] {
-      return takes_whole_files ? text::MakeFileFraming() : text::MakeLineFraming(line_end);
-    };
   }
 
   void FindCorruptColumn(exec::TextScan& scan) const {

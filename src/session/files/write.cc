@@ -13,6 +13,8 @@
 #include "session/files/write_options.h"
 #include "session/runs/job_run.h"
 #include "session/runs/tracking.h"
+#include "session/tasks/file_tasks.h"
+#include "session/tasks/fragments.h"
 #include "storage/location.h"
 
 namespace calve::session {
@@ -135,7 +137,9 @@ class Writer {
   void WriteTo(const std::string& path) {
     const auto folder = OpenOutputFolder(*session_.storage(), path, existing_, layout_.name_stem);
     layout_.folder = folder->location();
-    format_ == FileFormat::kParquet ? WriteParquet() : WriteText();
+    if (!WriteOnCluster()) {
+      format_ == FileFormat::kParquet ? WriteParquet() : WriteText();
+    }
     if (style_ == nullptr || !is_empty_) {
       folder->Publish(/*marks_success=*/style_ == nullptr);
     }
@@ -160,6 +164,22 @@ class Writer {
     return storage::JoinLocation(layout_.folder, layout_.FileName(0));
   }
 
+  bool WriteOnCluster() {
+    if (layout_.most_rows_in_file) {
+      WarnOfDriver(session_, rows_, "maxRecordsPerFile needs all rows in order");
+      return false;
+    }
+    const FileEncoding encoding = format_ == FileFormat::kParquet ? FileEncoding(codec_) : text_;
+    const auto pieces =
+        FilePieces::Write(session_, rows_, encoding, layout_.folder, layout_.partition_names);
+    if (pieces) {
+      pieces->JoinInto(layout_);
+      is_empty_ = pieces->row_count() == 0;
+      WarnOfEmptyLines(pieces->empty_row_count());
+    }
+    return pieces != nullptr;
+  }
+
   void WriteParquet() {
     if (!is_one_file()) {
       return session_.Run(rows_, *exec::MakeParquetFolderSink(layout_, codec_));
@@ -179,7 +199,11 @@ class Writer {
     if (file) {
       file->Close();
     }
-    if (const uint64_t count = sink->empty_row_count(); count > 0) {
+    WarnOfEmptyLines(sink->empty_row_count());
+  }
+
+  static void WarnOfEmptyLines(uint64_t count) {
+    if (count > 0) {
       Warn(
           Format("Rows that were not written, since each would be an empty line: {}. The option "
                  "nullValue gives NULL a text.",

@@ -7,9 +7,8 @@
 #include <unicode/dcfmtsym.h>
 #include <unicode/locid.h>
 
-#include "common/calendar.h"
 #include "common/option_reader.h"
-#include "common/values/datetime_pattern.h"
+#include "session/ingest/pattern_reader.h"
 
 namespace calve::session {
 namespace {
@@ -78,30 +77,6 @@ size_t PlaceOf(std::string_view pattern, std::string_view letters) {
   return std::string_view::npos;
 }
 
-csv::PatternParser MakePatternParser(const std::string& text) {
-  const bool has_time = PlaceOf(text, "HhkK") != std::string_view::npos;
-  return [has_time, pattern = DateTimePattern(text, DateTimePattern::Use::kParsing)](
-             std::string_view value) -> std::optional<csv::DateTime> {
-    const std::optional<PatternMatch> match = pattern.Parse(value);
-    if (!match) {
-      return std::nullopt;
-    }
-    csv::DateTime result{.days = match->days};
-    if (has_time || match->zone) {
-      result.micros_of_day = match->micros_of_day;
-    }
-    if (match->zone) {
-      const std::optional<int64_t> local = match->LocalMicros();
-      const std::optional<int64_t> utc = match->UtcMicros(*match->zone);
-      if (!local || !utc) {
-        return std::nullopt;
-      }
-      result.offset_seconds = static_cast<int32_t>((*local - *utc) / kMicrosPerSecond);
-    }
-    return result;
-  };
-}
-
 void ReadPatterns(OptionReader& reader, CsvOptions& options) {
   for (const std::string_view key : {"dateFormat", "timestampFormat", "timestampNTZFormat"}) {
     const std::optional<std::string> pattern = reader.Text(key);
@@ -114,7 +89,9 @@ void ReadPatterns(OptionReader& reader, CsvOptions& options) {
     if (day != std::string_view::npos && month == std::string_view::npos) {
       throw InvalidOption(key, *pattern, "a pattern with a month, MM (mm is the minute)");
     }
-    options.values.patterns.push_back(MakePatternParser(*pattern));
+    options.values.patterns.emplace_back(
+        PatternReader{.pattern = {*pattern, DateTimePattern::Use::kParsing},
+                      .has_time = PlaceOf(*pattern, "HhkK") != std::string_view::npos});
     if (!options.notation.date_order && day < year && month < year) {
       options.notation.date_order =
           day < month ? csv::DateReading::kDayFirst : csv::DateReading::kMonthFirst;

@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 #include "exec/files/exact_json.h"
-#include "formats/json/records.h"
+#include "exec/files/text_recipe.h"
 #include "session/ingest/csv_options.h"
 
 namespace calve::session {
@@ -78,11 +78,9 @@ JsonInput OpenJson(Session& session, const Inputs& inputs, const ColumnMatcher& 
   const CsvOptions options = ReadJsonOptions(request.options, settings.time_zone);
   exec::TextScan scan{
       .format_name = "JSON",
-      .input = {.storage = session.storage(),
-                .encoding = options.encoding,
-                .new_framing = formats::json::MakeRecordFraming},
-      .new_reader = exec::ExactJsonReaders(options.values, on_rejected),
+      .input = {.storage = session.storage(), .encoding = options.encoding},
       .mode = on_rejected ? exec::ParseMode::kDropMalformed : exec::ParseMode::kFailFast};
+  exec::SetRecipe(scan, {exec::ExactJsonText{options.values, on_rejected}});
   for (const InputFile& file : inputs.files) {
     scan.input.files.push_back({file.location, file.name, file.size});
   }

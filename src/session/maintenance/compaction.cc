@@ -11,6 +11,7 @@
 #include "session/maintenance/live_files.h"
 #include "session/procedures/procedure.h"
 #include "session/sorting.h"
+#include "session/tasks/table_tasks.h"
 
 namespace calve::session {
 namespace {
@@ -46,16 +47,34 @@ class Compactor {
   }
 
   void Rewrite(std::span<const FileGroup> groups, iceberg::FileRewrite& rewrite) const {
-    std::vector<const FileGroup*> batch;
+    const std::vector<Batch> batches = BatchesOf(groups);
+    if (session_.cluster() != nullptr) {
+      NoteAdded(WriteOnCluster(batches), rewrite);
+    }
+    for (const Batch& batch : batches) {
+      if (session_.cluster() == nullptr) {
+        NoteAdded(Write(batch), rewrite);
+      }
+      NoteRemoved(*FilesOf(batch), rewrite);
+    }
+  }
+
+ private:
+  // Groups that one query rewrites.
+  using Batch = std::vector<const FileGroup*>;
+
+  std::vector<Batch> BatchesOf(std::span<const FileGroup> groups) const {
+    std::vector<Batch> batches;
+    Batch batch;
     std::set<PartitionKey> partitions;
     int64_t batch_size = 0;
     for (const FileGroup& group : groups) {
       if (!MayShareQuery(group)) {
-        Write({&group}, rewrite);
+        batches.push_back({&group});
         continue;
       }
       if (batch_size >= kBatchBytes || partitions.contains(group.partition)) {
-        Write(std::exchange(batch, {}), rewrite);
+        batches.push_back(std::exchange(batch, {}));
         partitions.clear();
         batch_size = 0;
       }
@@ -64,11 +83,11 @@ class Compactor {
       batch_size += group.size;
     }
     if (!batch.empty()) {
-      Write(batch, rewrite);
+      batches.push_back(std::move(batch));
     }
+    return batches;
   }
 
- private:
   // Whether it gives one small file, in the partition that it is in.
   bool MayShareQuery(const FileGroup& group) const {
     return group.size < kSmallGroupBytes && ExpectedFileCount(group.size, options_) == 1 &&
@@ -89,21 +108,40 @@ class Compactor {
     if (exec::HasRowLineage(table_)) {
       lineage = {exec::MetadataColumn::kRowId, exec::MetadataColumn::kLastUpdated};
     }
-    const plan::Scan scan{exec::MakeIcebergTaskSource(
-        table_, std::move(tasks), table_.metadata().schema(), std::move(lineage))};
-    return SortRows(session_.Analyze({scan}), table_.metadata(), order_);
+    return session_.Analyze({plan::Scan{exec::MakeIcebergTaskSource(
+        table_, std::move(tasks), table_.metadata().schema(), std::move(lineage))}});
   }
 
-  void Write(const std::vector<const FileGroup*>& groups, iceberg::FileRewrite& rewrite) const {
+  exec::ScanTasks FilesOf(const Batch& batch) const {
     const auto tasks = std::make_shared<std::vector<ScanTask>>();
-    for (const FileGroup* group : groups) {
+    for (const FileGroup* group : batch) {
       for (const size_t file : group->files) {
         tasks->push_back(tasks_[file]);
       }
     }
-    const auto sink = exec::MakeIcebergSink(Target(NewFileLimit(groups.front()->size, options_)));
-    session_.Run(Read(tasks), *sink);
-    std::vector<iceberg::DataFile> written = sink->TakeFiles();
+    return tasks;
+  }
+
+  std::vector<iceberg::DataFile> Write(const Batch& batch) const {
+    const auto sink = exec::MakeIcebergSink(Target(NewFileLimit(batch.front()->size, options_)));
+    session_.Run(SortRows(Read(FilesOf(batch)), table_.metadata(), order_), *sink);
+    return sink->TakeFiles();
+  }
+
+  // A task for each new file, unless all of a group's rows must be sorted together.
+  std::vector<iceberg::DataFile> WriteOnCluster(const std::vector<Batch>& batches) const {
+    std::vector<RewriteTask> tasks;
+    for (const Batch& batch : batches) {
+      const int64_t size = batch.front()->size;
+      const int64_t count = order_.fields.empty() ? ExpectedFileCount(size, options_) : 1;
+      for (exec::ScanTasks& files : ShareOutFiles(*FilesOf(batch), count)) {
+        tasks.push_back({Read(std::move(files)), NewFileLimit(size, options_)});
+      }
+    }
+    return RewriteAsTasks(session_, tasks, Target(options_.target_file_size), order_);
+  }
+
+  void NoteAdded(std::vector<iceberg::DataFile> written, iceberg::FileRewrite& rewrite) const {
     NoteSortOrder(written, order_);
     for (iceberg::DataFile& file : written) {
       if (options_.use_starting_sequence_number) {
@@ -111,8 +149,11 @@ class Compactor {
       }
       rewrite.added.push_back(std::move(file));
     }
-    for (ScanTask& task : *tasks) {
-      rewrite.removed.push_back(std::move(task.file));
+  }
+
+  static void NoteRemoved(const std::vector<ScanTask>& tasks, iceberg::FileRewrite& rewrite) {
+    for (const ScanTask& task : tasks) {
+      rewrite.removed.push_back(task.file);
       for (const iceberg::DeleteFilePtr& deletes : task.deletes) {
         if (deletes->is_deletion_vector()) {
           rewrite.removed.push_back(*deletes);

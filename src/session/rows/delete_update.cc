@@ -22,6 +22,13 @@ bound::Query PositionsOf(RowEdit& edit, const analyzer::BoundClause& clause) {
   return edit.Marks(rows);
 }
 
+// All the rows of the files that change, as the update leaves them.
+bound::Query UpdatedFiles(RowEdit& edit, const analyzer::BoundClause& clause) {
+  ClauseChoice rows(edit.ScanChangedFiles(/*without_changed_rows=*/false),
+                    edit.WithLineage({clause}), edit.environment());
+  return rows.Select(rows.Values(edit.UnchangedRow()));
+}
+
 struct PlannedDelete {
   analyzer::BoundClause clause;
   iceberg::Filter filter;
@@ -75,24 +82,27 @@ Result ExecuteCommand(Session& session, const plan::Update& statement) {
   // The condition's columns alone tell which files change. Their rows are then updated in passing,
   // so that none is held and each keeps its place.
   edit.Mark(PositionsOf(edit, clause));
-  ClauseChoice rows(edit.ScanChangedFiles(/*without_changed_rows=*/false),
-                    edit.WithLineage({clause}), edit.environment());
-  edit.Write({rows.Select(rows.Values(edit.UnchangedRow()))});
+  edit.Write({UpdatedFiles(edit, clause)});
   return edit.Commit();
 }
 
 std::string ExplainRowChange(Session& session, const plan::Delete& statement) {
   RowEdit edit(session, statement.target, RowCommand::kDelete);
   const PlannedDelete planned = Plan(edit, statement);
-  return planned.is_of_whole_files
-             ? edit.Describe()
-             : edit.Describe() + exec::Explain(PositionsOf(edit, planned.clause), false);
+  if (planned.is_of_whole_files) {
+    return edit.Describe();
+  }
+  const bound::Query positions = PositionsOf(edit, planned.clause);
+  return edit.Describe() + exec::Explain(positions, false) + edit.DescribePlacement(positions) +
+         edit.DescribeRewrite(edit.UnchangedRows());
 }
 
 std::string ExplainRowChange(Session& session, const plan::Update& statement) {
   RowEdit edit(session, statement.target, RowCommand::kUpdate);
   const analyzer::BoundClause clause = Plan(edit, statement);
-  return edit.Describe() + exec::Explain(PositionsOf(edit, clause), false);
+  const bound::Query positions = PositionsOf(edit, clause);
+  return edit.Describe() + exec::Explain(positions, false) + edit.DescribePlacement(positions) +
+         edit.DescribeRewrite(UpdatedFiles(edit, clause));
 }
 
 }  // namespace calve::session

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "common/log.h"
 #include "exec/explain.h"
 #include "exec/stored_rows.h"
 #include "session/commands.h"
@@ -31,10 +32,17 @@ class MergeRun {
   std::string Explain() {
     Plan(Filter::True());
     ClauseChoice pairs = Pairs(merge_.source.output.relation);
-    return edit_.Describe() + exec::Explain(edit_.Marks(pairs), false);
+    const bound::Query marks = edit_.Marks(pairs);
+    return edit_.Describe() + exec::Explain(marks, false) + edit_.DescribePlacement(marks) +
+           edit_.DescribeRewrite(edit_.UnchangedRows());
   }
 
   Result Run() {
+    if (session_.cluster() != nullptr) {
+      Warn(
+          "A merge finds and writes its new rows on the driver and not on Ray, because a join "
+          "needs a shuffle.");
+    }
     StoreSource();
     Plan(edit_.has_several_files()
              ? FilterBySourceKeys(session_, edit_.analysis(), merge_.condition,

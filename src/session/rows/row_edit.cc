@@ -16,6 +16,7 @@
 #include "session/commit.h"
 #include "session/rows/delete_files.h"
 #include "session/sorting.h"
+#include "session/tasks/fragments.h"
 #include "session/temporary_views.h"
 #include "session/write_options.h"
 
@@ -30,6 +31,8 @@ constexpr std::array kMetadata{MetadataColumn::kSpecId, MetadataColumn::kPartiti
                                MetadataColumn::kFile,   MetadataColumn::kPosition,
                                MetadataColumn::kRowId,  MetadataColumn::kLastUpdated,
                                MetadataColumn::kTask};
+
+constexpr const char* kWritesAsItMarks = "merge-on-read writes the new rows as it finds the old";
 
 std::string_view NameOf(RowCommand command) {
   constexpr std::array<std::string_view, 3> kNames{"delete", "update", "merge"};
@@ -175,6 +178,22 @@ std::string RowEdit::Describe() const {
                 dropped_.size());
 }
 
+std::string RowEdit::DescribePlacement(const bound::Query& marks) {
+  if (session_.cluster() == nullptr) {
+    return "";
+  }
+  if (merges_on_read_ && command_ == RowCommand::kUpdate) {
+    return Format("Ray: the update runs on the driver, because {}\n", kWritesAsItMarks);
+  }
+  return session::DescribePlacement(session_, analysis_.ToResultSet(marks), "finding the rows");
+}
+
+std::string RowEdit::DescribeRewrite(const bound::Query& rows) {
+  return merges_on_read_ ? ""
+                         : session::DescribePlacement(session_, analysis_.ToResultSet(rows),
+                                                      "rewriting the files");
+}
+
 bound::RelationPtr RowEdit::ScanOf(exec::ScanTasks tasks,
                                    std::shared_ptr<const Positions> left_out) {
   bound::Scan scan{OpenTasks(std::move(tasks), std::move(left_out))};
@@ -248,7 +267,11 @@ void RowEdit::Mark(const bound::Query& query, exec::MarkOptions options) {
     // It refuses what it cannot write, before any file exists.
     exec::MakeDeleteWriter(target_.table);
   }
-  session_.Run(analysis_.ToResultSet(query), *exec::MakeMarkingSink(marks_, options));
+  const ResultSet rows = analysis_.ToResultSet(query);
+  if (command_ == RowCommand::kMerge || options.updated_rows != nullptr ||
+      !MarkAsTasks(session_, rows, marks_)) {
+    session_.Run(rows, *exec::MakeMarkingSink(marks_, options));
+  }
 }
 
 ResultSet RowEdit::StartWriting(bound::Query rows) {
@@ -261,10 +284,27 @@ ResultSet RowEdit::StartWriting(bound::Query rows) {
 
 void RowEdit::MarkAndWrite(const bound::Query& query) {
   const ResultSet rows = StartWriting(query);
+  WarnOfDriver(session_, rows, kWritesAsItMarks);
   Mark(rows.query, {.updated_rows = sink_.get()});
 }
 
+// Of a MERGE, only the rows that stay as they are can go there.
+bool RowEdit::WriteOnCluster(const bound::Query& rows) {
+  if (session_.cluster() == nullptr) {
+    return false;
+  }
+  const ResultSet result = analysis_.ToResultSet(rows);
+  if (command_ == RowCommand::kMerge && !FindFragments(session_, result)) {
+    return false;
+  }
+  const iceberg::Table table = WithWriteOptions(transaction_.table(), write_options_);
+  iceberg::CheckWritable(table);
+  return WriteAsTasks(session_, result, exec::WithLineageColumns(table), Sorting::kWithinFiles,
+                      task_files_);
+}
+
 void RowEdit::Write(std::vector<bound::Query> parts) {
+  std::erase_if(parts, [&](const bound::Query& part) { return WriteOnCluster(part); });
   if (!parts.empty()) {
     const ResultSet rows = StartWriting(UnionOf(std::move(parts), environment()));
     session_.Run(rows, *sink_);
@@ -272,10 +312,10 @@ void RowEdit::Write(std::vector<bound::Query> parts) {
 }
 
 std::vector<iceberg::DataFile> RowEdit::TakeDataFiles() {
-  std::vector<iceberg::DataFile> files;
   if (sink_) {
-    files = sink_->TakeFiles();
+    task_files_.Add(sink_->TakeFiles());
   }
+  std::vector<iceberg::DataFile> files = task_files_.Take();
   NoteSortOrder(files, transaction_.table().metadata().sort_order());
   return files;
 }

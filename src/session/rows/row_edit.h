@@ -12,6 +12,7 @@
 #include "session/analysis.h"
 #include "session/rows/clause_choice.h"
 #include "session/rows/condition_filter.h"
+#include "session/tasks/table_tasks.h"
 #include "session/write_target.h"
 
 namespace calve::session {
@@ -47,6 +48,9 @@ class RowEdit {
   bool DropWholeFiles(const iceberg::Filter& deleted);
   // For EXPLAIN, after Plan.
   std::string Describe() const;
+  // Where the query for Mark runs, and that for Write. Both are empty without a cluster.
+  std::string DescribePlacement(const plan::bound::Query& marks);
+  std::string DescribeRewrite(const plan::bound::Query& rows);
 
   // The rows of the planned files.
   plan::bound::RelationPtr Scan();
@@ -86,6 +90,7 @@ class RowEdit {
                                   std::shared_ptr<const Positions> left_out = nullptr);
   plan::bound::ExprPtr Metadata(exec::MetadataColumn column);
   ResultSet StartWriting(plan::bound::Query rows);
+  bool WriteOnCluster(const plan::bound::Query& rows);
   std::vector<iceberg::DataFile> TakeDataFiles();
   void CountFiles(const std::vector<iceberg::DataFile>& added);
   Result Finish(int64_t inserted);
@@ -107,6 +112,7 @@ class RowEdit {
   std::vector<iceberg::DataFile> dropped_;
   exec::RowMarks marks_;
   std::unique_ptr<exec::IcebergSink> sink_;
+  TaskFiles task_files_{target_.table.storage()};
   WriteSummary summary_;
 };
 

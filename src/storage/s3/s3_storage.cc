@@ -46,7 +46,9 @@ FileInfo ToFolder(std::string location) {
 class S3Storage final : public Storage {
  public:
   S3Storage(const std::string& bucket, const aws::Settings& settings)
-      : api_(aws::LoadSdk().OpenBucket(bucket, settings)) {}
+      : settings_(settings), api_(aws::LoadSdk().OpenBucket(bucket, settings)) {}
+
+  const aws::Settings& settings() const { return settings_; }
 
   std::unique_ptr<InputFile> Open(std::string_view location) override {
     const Object file = FileAt(location);
@@ -242,6 +244,7 @@ class S3Storage final : public Storage {
     }
   }
 
+  aws::Settings settings_;
   std::shared_ptr<aws::S3Api> api_;
   std::shared_ptr<Transfers> transfers_ = Transfers::Shared();
 };
@@ -267,6 +270,10 @@ std::string BucketOf(std::string_view location) {
 
 std::unique_ptr<Storage> MakeS3Storage(const std::string& bucket, const aws::Settings& settings) {
   return std::make_unique<S3Storage>(bucket, settings);
+}
+
+const aws::Settings& SettingsOf(const Storage& storage) {
+  return dynamic_cast<const S3Storage&>(storage).settings();
 }
 
 }  // namespace calve::storage::s3

@@ -18,4 +18,7 @@ std::string BucketOf(std::string_view location);
 // - After PutIfAbsent, Replace or Close has thrown, the file may still appear.
 std::unique_ptr<Storage> MakeS3Storage(const std::string& bucket, const aws::Settings& settings);
 
+// Those that the storage, which must be from MakeS3Storage, was made with.
+const aws::Settings& SettingsOf(const Storage& storage);
+
 }  // namespace calve::storage::s3
