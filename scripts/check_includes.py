@@ -8,7 +8,7 @@ MAY_USE = {
     "common": [],
     "storage": ["common"],
     "iceberg": ["storage"],
-    "catalog": ["iceberg"],
+    "catalog": ["iceberg", "sources"],
     "plan": ["common"],
     "sql": ["plan"],
     "analyzer": ["plan", "sql"],

@@ -96,6 +96,22 @@ def postgres(postgres_server):
 
 
 @pytest.fixture(scope="session")
+def hive_server(tmp_path_factory):
+    """The suite's one Hive metastore, started by the first test that needs it."""
+    from tests.harness.hive import run_metastore
+
+    with run_metastore(tmp_path_factory.mktemp("hive")) as server:
+        yield server
+
+
+@pytest.fixture
+def hive(hive_server):
+    """A Hive metastore that has only the empty database `default`."""
+    hive_server.reset()
+    return hive_server
+
+
+@pytest.fixture(scope="session")
 def s3_server(tmp_path_factory):
     """The suite's one S3 server, started by the first test that needs it."""
     from tests.harness.s3 import run_s3

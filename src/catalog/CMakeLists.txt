@@ -1,1 +1,1 @@
-calve_library(catalog LINKS calve_iceberg sqlite3)
+calve_library(catalog LINKS calve_iceberg calve_databases sqlite3)

@@ -7,10 +7,13 @@
 #include "catalog/glue/glue_catalog.h"
 #include "catalog/glue/settings.h"
 #include "catalog/hadoop_catalog.h"
+#include "catalog/hive/hive_catalog.h"
+#include "catalog/hive/settings.h"
 #include "catalog/names.h"
 #include "catalog/rest/rest_catalog.h"
 #include "catalog/rest/settings.h"
 #include "catalog/sql_catalog.h"
+#include "common/log.h"
 #include "common/strings.h"
 #include "storage/local_storage.h"
 #include "storage/location.h"
@@ -44,8 +47,8 @@ std::shared_ptr<Catalog> MakeJdbc(const std::string& name, const Properties& opt
   const std::string uri = RequiredOption(name, options, "uri");
   constexpr std::string_view kSqlite = "jdbc:sqlite:";
   if (!uri.starts_with(kSqlite)) {
-    // The URI is not shown, because it may hold a password.
-    throw Unsupported(Format("JDBC catalogs on any database but SQLite, such as {}", name));
+    return MakeServerSqlCatalog(name, options, std::move(storage), uri,
+                                AbsoluteLocation(RequiredOption(name, options, "warehouse")));
   }
   std::string_view path = std::string_view(uri).substr(kSqlite.size());
   path = path.substr(0, path.find('?'));
@@ -120,6 +123,10 @@ std::shared_ptr<Catalog> MakeCatalog(std::string_view name, const Properties& co
     return MakeGlue(std::string(name), options, std::move(storage));
   }
   if (name == kSessionCatalog && !type && !java_class) {
+    if (hive::NamesMetastore(options, configuration)) {
+      Warn(Format("{0} is Calve's own catalog. {1}{0}.type=hive makes it the Hive metastore.", name,
+                  kPrefix));
+    }
     // SQLite needs a disk.
     if (storage::IsS3(warehouse)) {
       return MakeHadoopCatalog(std::string(name), options, std::move(storage),
@@ -130,13 +137,17 @@ std::shared_ptr<Catalog> MakeCatalog(std::string_view name, const Properties& co
                           {storage::JoinLocation(folder, "catalog.db"), "default", folder, true});
   }
   const std::string wanted = java_class.value_or(AsciiLower(type.value_or("hive")));
+  if (wanted == "hive" || wanted == "org.apache.iceberg.hive.HiveCatalog") {
+    return std::make_shared<HiveCatalog>(std::string(name), options, configuration,
+                                         std::move(storage));
+  }
   for (const CatalogType& known : kTypes) {
     if (wanted == known.type || wanted == known.java_class) {
       return known.make(std::string(name), options, std::move(storage));
     }
   }
   throw Unsupported(Format("catalogs of type {}, such as {}", wanted, name))
-      .WithHint(Format("{}{}.type can be glue, hadoop, or jdbc with a SQLite URI.", kPrefix, name));
+      .WithHint(Format("{}{}.type can be glue, hadoop, hive, jdbc or rest.", kPrefix, name));
 }
 
 Namespace DefaultNamespace(std::string_view name, const Properties& configuration) {

@@ -58,6 +58,13 @@ bool HasSwapped(const SwapOutcome& outcome, const std::function<bool()>& is_swap
   return false;
 }
 
+bool RegisterThrough(MetadataPointer& pointer, std::string_view name,
+                     const TableMetadata& metadata) {
+  const auto is_swapped = [&] { return pointer.Read() == metadata.metadata_file; };
+  return HasSwapped(pointer.Swap(std::nullopt, metadata), is_swapped,
+                    Format("The registration of {}", name));
+}
+
 iceberg::TableMetadataPtr MetastoreOperations::Load() {
   auto location = pointer_->Read();
   while (location) {

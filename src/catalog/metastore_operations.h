@@ -43,6 +43,10 @@ class MetadataPointer {
                            const iceberg::TableMetadata& next) = 0;
 };
 
+// Points a new entry at a metadata file that exists already. False if the name is taken.
+bool RegisterThrough(MetadataPointer& pointer, std::string_view name,
+                     const iceberg::TableMetadata& metadata);
+
 // Commits by writing a metadata file under a fresh name and swapping the pointer.
 //
 // A request that got no answer may have been applied, and one that conflicted may have been a

@@ -1,12 +1,12 @@
 #include "catalog/sql_catalog.h"
 
-#include <algorithm>
 #include <set>
 #include <utility>
 
 #include "catalog/metastore_operations.h"
 #include "catalog/names.h"
 #include "catalog/sql_plain_tables.h"
+#include "catalog/sql_server.h"
 #include "catalog/sql_store.h"
 #include "catalog/sql_views.h"
 #include "common/strings.h"
@@ -49,8 +49,11 @@ class SqlCatalog : public Catalog {
                             [this](const TableName& view) { return DefaultFolder(view); })),
         plain_tables_(*this, settings_) {}
 
+  bool needs_namespaces() const override { return settings_.needs_namespace; }
   Views* views() override { return views_.get(); }
-  PlainTables* plain_tables() override { return &plain_tables_; }
+  PlainTables* plain_tables() override {
+    return settings_.server == nullptr ? &plain_tables_ : nullptr;
+  }
 
   std::vector<Namespace> ListNamespaces(const Namespace& parent) override {
     SqlStore store(settings_, kRead);
@@ -60,65 +63,68 @@ class SqlCatalog : public Catalog {
 
   std::optional<Properties> FindNamespace(const Namespace& space) override {
     SqlStore store(settings_, kRead);
-    if (!AllNamespaces(store).contains(space)) {
+    if (!Exists(store, space)) {
       return std::nullopt;
     }
-    Properties properties = {{"location", FolderOf(settings_.warehouse, space)}};
-    if (settings_.has_default_namespace && NamespaceKey(space) == kDefaultNamespace) {
-      properties["comment"] = "default database";
-    }
-    for (const auto& row : store.Run("SELECT property_key, property_value FROM "
-                                     "iceberg_namespace_properties WHERE catalog_name = ?1 AND "
-                                     "namespace = ?2 AND property_key != ?3",
-                                     {NamespaceKey(space), std::string(SqlStore::kMarker)})) {
-      properties[row[0]] = row[1];
+    Properties properties = store.PropertiesOf(space);
+    properties.emplace("location", FolderOf(settings_.warehouse, space));
+    if (IsDefault(space)) {
+      properties.emplace("comment", "default database");
     }
     return properties;
   }
 
   void CreateNamespace(const Namespace& space, const Properties& properties) override {
     CheckName(space);
-    SqlStore store(settings_, kWrite);
-    store.Begin();
-    if (AllNamespaces(store).contains(space)) {
-      throw NamespaceExists(space);
-    }
-    store.SetProperties(space, properties);
-    store.Commit();
+    bool was_added = false;
+    const auto create = [&](SqlStore& store) {
+      if (Exists(store, space) || !store.AddNamespace(space)) {
+        throw NamespaceExists(space);
+      }
+      was_added = true;
+      store.SetProperties(space, properties);
+    };
+    ChangeStore(settings_, Format("The creation of {}", NamespaceKey(space)), create,
+                [&](SqlStore& store) { return MadeIf(was_added && Exists(store, space)); });
   }
 
   void AlterNamespace(const Namespace& space, const Properties& set,
                       const std::vector<std::string>& unset) override {
-    SqlStore store(settings_, kWrite);
-    store.Begin();
-    Require(store, space);
-    for (const std::string& key : unset) {
-      store.Run(
-          "DELETE FROM iceberg_namespace_properties WHERE catalog_name = ?1 AND "
-          "namespace = ?2 AND property_key = ?3",
-          {NamespaceKey(space), key});
-    }
-    store.SetProperties(space, set);
-    store.Commit();
+    const auto alter = [&](SqlStore& store) {
+      Require(store, space);
+      for (const std::string& key : unset) {
+        store.Run(
+            "DELETE FROM iceberg_namespace_properties WHERE catalog_name = ?1 AND "
+            "namespace = ?2 AND property_key = ?3",
+            {NamespaceKey(space), key});
+      }
+      store.SetProperties(space, set);
+    };
+    ChangeStore(settings_, Format("The change to {}", NamespaceKey(space)), alter,
+                [](SqlStore&) { return Effect::kNotMade; });
   }
 
   void DropNamespace(const Namespace& space) override {
-    if (settings_.has_default_namespace && NamespaceKey(space) == kDefaultNamespace) {
+    if (IsDefault(space)) {
       throw Error("UNSUPPORTED_FEATURE.DROP_DATABASE", "The default database cannot be dropped.");
     }
-    SqlStore store(settings_, kWrite);
-    store.Begin();
-    Require(store, space);
-    const auto contents =
-        store.Run("SELECT 1 FROM iceberg_tables WHERE catalog_name = ?1 AND table_namespace = ?2",
-                  {NamespaceKey(space)});
-    if (!contents.empty() || !SqlPlainTables::List(store, space).empty() ||
-        !Children(store, space).empty()) {
-      throw NamespaceNotEmpty(space);
-    }
-    store.Run("DELETE FROM iceberg_namespace_properties WHERE catalog_name = ?1 AND namespace = ?2",
-              {NamespaceKey(space)});
-    store.Commit();
+    bool existed = false;
+    const auto drop = [&](SqlStore& store) {
+      Require(store, space);
+      existed = true;
+      const auto contents =
+          store.Run("SELECT 1 FROM iceberg_tables WHERE catalog_name = ?1 AND table_namespace = ?2",
+                    {NamespaceKey(space)});
+      if (!contents.empty() || !SqlPlainTables::List(store, space).empty() ||
+          !Children(store, space).empty()) {
+        throw NamespaceNotEmpty(space);
+      }
+      store.Run(
+          "DELETE FROM iceberg_namespace_properties WHERE catalog_name = ?1 AND namespace = ?2",
+          {NamespaceKey(space)});
+    };
+    ChangeStore(settings_, Format("The dropping of {}", NamespaceKey(space)), drop,
+                [&](SqlStore& store) { return MadeIf(existed && !Exists(store, space)); });
   }
 
   std::vector<std::string> ListTables(const Namespace& space) override {
@@ -134,16 +140,15 @@ class SqlCatalog : public Catalog {
     if (plain_tables_.Find(from)) {
       throw MissingTable(from);
     }
-    SqlStore store(settings_, kWrite);
-    store.Begin();
-    if (!store.Read(kTable, from)) {
-      throw TableNotFound(from);
-    }
-    Require(store, to.space);
-    if (!store.Rename(kTable, from, to)) {
-      throw TableExists(to);
-    }
-    store.Commit();
+    RenameEntry(settings_, kTable, from, to, [&](SqlStore& store) {
+      if (!store.Read(kTable, from)) {
+        throw TableNotFound(from);
+      }
+      Require(store, to.space);
+      if (!store.Rename(kTable, from, to)) {
+        throw TableExists(to);
+      }
+    });
   }
 
   bool DropTable(const TableName& table, bool purge) override {
@@ -151,12 +156,10 @@ class SqlCatalog : public Catalog {
       return plain_tables_.Drop(table, *storage());
     }
     const auto files = purge ? iceberg::FilesToPurge(LoadTable(table)) : std::set<std::string>();
-    if (!SqlStore(settings_, kWrite).Delete(kTable, table)) {
+    if (!DropEntry(settings_, kTable, table)) {
       return false;
     }
-    for (const std::string& file : files) {
-      iceberg::DeleteQuietly(*storage(), file);
-    }
+    iceberg::DeleteQuietly(*storage(), std::vector<std::string>(files.begin(), files.end()));
     return true;
   }
 
@@ -171,6 +174,9 @@ class SqlCatalog : public Catalog {
     if (SqlStore store(settings_, kRead); store.IsTaken(table) && !store.Read(kTable, table)) {
       throw TableExists(table).WithHint("It is not an Iceberg table.");
     }
+    if (settings_.needs_namespace && !FindNamespace(table.space)) {
+      throw NamespaceNotFound(table.space).WithHint("With jdbc.strict-mode, create it first.");
+    }
     return requested.empty() ? DefaultFolder(table) : requested;
   }
 
@@ -183,7 +189,11 @@ class SqlCatalog : public Catalog {
 
   bool Register(const TableName& table, const iceberg::TableMetadata& metadata) override {
     CheckName(table.space);
-    return SqlStore(settings_, kWrite).Insert(kTable, table, metadata.metadata_file);
+    if (settings_.needs_namespace) {
+      TableLocation(table, metadata.location);
+    }
+    SqlPointer pointer(settings_, table);
+    return RegisterThrough(pointer, table.name, metadata);
   }
 
   Error MissingTable(const TableName& table) override {
@@ -205,36 +215,31 @@ class SqlCatalog : public Catalog {
     }
   }
 
-  // A namespace exists if it, or one below it, has a property or a table.
-  std::set<Namespace> AllNamespaces(SqlStore& store) const {
-    std::set<Namespace> spaces = {Namespace()};
-    if (settings_.has_default_namespace) {
-      spaces.insert({std::string(kDefaultNamespace)});
-    }
-    for (const auto& row : store.Run(
-             "SELECT namespace FROM iceberg_namespace_properties WHERE catalog_name = ?1 UNION "
-             "SELECT table_namespace FROM iceberg_tables WHERE catalog_name = ?1",
-             {})) {
-      for (Namespace space = Split(row[0], '.'); !NamespaceKey(space).empty(); space.pop_back()) {
-        spaces.insert(space);
-      }
-    }
-    return spaces;
+  bool IsDefault(const Namespace& space) const {
+    return settings_.has_default_namespace && NamespaceKey(space) == kDefaultNamespace;
+  }
+
+  bool Exists(SqlStore& store, const Namespace& space) const {
+    const std::string key = NamespaceKey(space);
+    return space.empty() || IsDefault(space) ||
+           (!key.empty() && Split(key, '.') == space && store.HasNamespace(space));
   }
 
   std::vector<Namespace> Children(SqlStore& store, const Namespace& parent) const {
+    std::set<std::string> levels;
+    levels.insert_range(store.LevelsBelow(parent));
+    if (parent.empty() && settings_.has_default_namespace) {
+      levels.emplace(kDefaultNamespace);
+    }
     std::vector<Namespace> children;
-    for (const Namespace& space : AllNamespaces(store)) {
-      if (space.size() == parent.size() + 1 &&
-          std::equal(parent.begin(), parent.end(), space.begin())) {
-        children.push_back(space);
-      }
+    for (const std::string& level : levels) {
+      children.emplace_back(parent).push_back(level);
     }
     return children;
   }
 
   void Require(SqlStore& store, const Namespace& space) const {
-    if (!AllNamespaces(store).contains(space)) {
+    if (!Exists(store, space)) {
       throw NamespaceNotFound(space);
     }
   }
@@ -246,11 +251,26 @@ class SqlCatalog : public Catalog {
 
 }  // namespace
 
+std::string SqlCatalogSettings::place() const { return server != nullptr ? NameOf(*server) : path; }
+
 std::shared_ptr<Catalog> MakeSqlCatalog(std::string name, Properties options,
                                         std::shared_ptr<storage::Storage> storage,
                                         SqlCatalogSettings settings) {
+  settings.may_upgrade =
+      EqualsIgnoreCase(FindProperty(options, "jdbc.schema-version").value_or(""), "V1");
   return std::make_shared<SqlCatalog>(std::move(name), std::move(options), std::move(storage),
                                       std::move(settings));
+}
+
+std::shared_ptr<Catalog> MakeServerSqlCatalog(const std::string& name, const Properties& options,
+                                              std::shared_ptr<storage::Storage> storage,
+                                              const std::string& uri, std::string warehouse) {
+  return MakeSqlCatalog(name, options, std::move(storage),
+                        {.stored_name = name,
+                         .warehouse = std::move(warehouse),
+                         .server = MakeSqlServer(uri, options),
+                         .creates_tables = BoolProperty(options, "jdbc.init-catalog-tables", true),
+                         .needs_namespace = BoolProperty(options, "jdbc.strict-mode", false)});
 }
 
 }  // namespace calve::catalog

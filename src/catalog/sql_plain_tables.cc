@@ -48,7 +48,7 @@ auto ReadPlainJson(const std::string& text, const TableName& table, const Read& 
 }
 
 bool DeletePlainRows(SqlStore& store, const TableName& table) {
-  const Sqlite::Row key{NamespaceKey(table.space), table.name};
+  const SqlStore::Row key{NamespaceKey(table.space), table.name};
   store.Run(OfPlainTable("DELETE FROM calve_plain_partitions"), key);
   return store.Changes(OfPlainTable("DELETE FROM calve_plain_tables"), key);
 }
@@ -120,7 +120,7 @@ std::vector<glue::Partition> SqlPlainTables::ListPartitions(const TableName& tab
   Check(expression.empty(), "only Glue filters partitions");
   SqlStore store(settings_, SqlStore::Access::kRead);
   std::vector<glue::Partition> partitions;
-  for (const Sqlite::Row& row :
+  for (const SqlStore::Row& row :
        store.Run(OfPlainTable("SELECT partition_values, location FROM calve_plain_partitions"),
                  {NamespaceKey(table.space), table.name})) {
     const auto texts = [](const glue::Json& json) { return json.get<std::vector<std::string>>(); };
@@ -155,9 +155,9 @@ void SqlPlainTables::DropPartitions(const TableName& table,
 std::vector<std::string> SqlPlainTables::List(SqlStore& store, const Namespace& space) {
   std::vector<std::string> names;
   if (store.HasPlainTables()) {
-    for (const Sqlite::Row& row : store.Run("SELECT table_name FROM calve_plain_tables WHERE "
-                                            "catalog_name = ?1 AND table_namespace = ?2",
-                                            {NamespaceKey(space)})) {
+    for (const SqlStore::Row& row : store.Run("SELECT table_name FROM calve_plain_tables WHERE "
+                                              "catalog_name = ?1 AND table_namespace = ?2",
+                                              {NamespaceKey(space)})) {
       names.push_back(row[0]);
     }
   }

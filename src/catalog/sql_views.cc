@@ -4,7 +4,7 @@
 
 #include "catalog/names.h"
 #include "catalog/sql_store.h"
-#include "common/strings.h"
+#include "common/format.h"
 
 namespace calve::catalog {
 namespace {
@@ -20,8 +20,6 @@ class SqlViews final : public MetastoreViews {
       : MetastoreViews(options, std::move(storage)),
         catalog_(catalog),
         settings_(std::move(settings)),
-        may_upgrade_(
-            EqualsIgnoreCase(FindProperty(options, "jdbc.schema-version").value_or(""), "V1")),
         place_(std::move(place)) {}
 
   std::vector<std::string> List(const Namespace& space) override {
@@ -31,21 +29,18 @@ class SqlViews final : public MetastoreViews {
 
   void Rename(const TableName& from, const TableName& to) override {
     RequireNamespace(to.space);
-    SqlStore store(settings_, kWrite);
-    store.Begin();
-    if (!store.Read(kView, from)) {
-      throw ViewNotFound(from);
-    }
-    if (!store.Rename(kView, from, to)) {
-      throw ViewExists(to);
-    }
-    store.Commit();
+    RenameEntry(settings_, kView, from, to, [&](SqlStore& store) {
+      if (!store.Read(kView, from)) {
+        throw ViewNotFound(from);
+      }
+      if (!store.Rename(kView, from, to)) {
+        throw ViewExists(to);
+      }
+    });
   }
 
   // Its files stay, as a table's do.
-  bool Drop(const TableName& view) override {
-    return ReadPointer(view) && SqlStore(settings_, kWrite).Delete(kView, view);
-  }
+  bool Drop(const TableName& view) override { return DropEntry(settings_, kView, view); }
 
  private:
   std::optional<std::string> ReadPointer(const TableName& view) override {
@@ -71,14 +66,13 @@ class SqlViews final : public MetastoreViews {
   // As in Java, only on request: a client that knows the first version alone would take a view for
   // a table.
   void Upgrade() const {
-    if (!may_upgrade_) {
+    if (!settings_.may_upgrade) {
       throw Unsupported(
-          Format("views in {}, which has the first version of Iceberg's schema", settings_.path))
+          Format("views in {}, which has the first version of Iceberg's schema", settings_.place()))
           .WithHint(Format("spark.sql.catalog.{}.jdbc.schema-version=V1 adds the column for them.",
                            catalog_.name()));
     }
-    SqlStore(settings_, kWrite)
-        .Define("ALTER TABLE iceberg_tables ADD COLUMN iceberg_type VARCHAR(5)");
+    SqlStore(settings_, kWrite).AddViews();
   }
 
   void RequireNamespace(const Namespace& space) const {
@@ -89,7 +83,6 @@ class SqlViews final : public MetastoreViews {
 
   Catalog& catalog_;
   SqlCatalogSettings settings_;
-  bool may_upgrade_;
   std::function<std::string(const TableName&)> place_;
 };
 

@@ -8,7 +8,7 @@
 
 namespace calve::catalog {
 
-// The views of the SQLite catalog, which must outlive them. `place` gives a new one's folder.
+// The views of a JDBC catalog, which must outlive them. `place` gives a new one's folder.
 std::unique_ptr<Views> MakeSqlViews(Catalog& catalog, SqlCatalogSettings settings,
                                     const Properties& options,
                                     std::shared_ptr<storage::Storage> storage,

@@ -79,7 +79,10 @@ void Sqlite::ThrowUnless(bool ok, bool was_committing) const {
     throw Error(kCommitInDoubt, "Cannot tell whether the change reached the catalog {}: {}.", path_,
                 std::string_view(sqlite3_errmsg(connection_.get())));
   }
-  throw Error(doubtful ? "IO_ERROR" : kCatalogRefused, "Cannot use the catalog {}: {}.", path_,
+  const bool is_duplicate =
+      sqlite3_extended_errcode(connection_.get()) == SQLITE_CONSTRAINT_PRIMARYKEY;
+  const std::string_view refusal = is_duplicate ? kDuplicateKey : kCatalogRefused;
+  throw Error(doubtful ? "IO_ERROR" : refusal, "Cannot use the catalog {}: {}.", path_,
               std::string_view(sqlite3_errmsg(connection_.get())));
 }
 

@@ -5,28 +5,28 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/sql_database.h"
+
 struct sqlite3;
 
 namespace calve::catalog {
 
-// The error class of a statement that failed and certainly changed nothing.
-inline constexpr std::string_view kCatalogRefused = "CATALOG_REFUSED";
-
-// That of a commit during which the disk failed.
+// The error class of a commit during which the disk failed.
 inline constexpr std::string_view kCommitInDoubt = "COMMIT_STATE_UNKNOWN";
 
 // A connection to a SQLite file, for one thread. It waits for other processes' locks.
-class Sqlite {
+class Sqlite final : public SqlDatabase {
  public:
-  using Row = std::vector<std::string>;
-
   // Creates the file if it is missing. ":memory:" is an empty database.
   explicit Sqlite(std::string path);
 
-  // Runs one statement with text for its `?1`, `?2` ... A null comes back as empty text.
-  std::vector<Row> Run(const std::string& statement, const Row& parameters = {});
-  // The number of rows that the last statement changed.
-  int changes() const;
+  SqlDialect dialect() const override { return SqlDialect::kSqlite; }
+  using SqlDatabase::Run;
+  std::vector<Row> Run(const std::string& statement, const Row& parameters) override;
+  int changes() const override;
+
+  void Begin() override { Run("BEGIN IMMEDIATE"); }
+  void Commit() override { Run("COMMIT"); }
 
  private:
   void ThrowUnless(bool ok, bool was_committing = false) const;

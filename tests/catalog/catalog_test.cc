@@ -206,11 +206,12 @@ TEST_F(CatalogTest, OtherTypesAreRefusedByNameWithoutTheirSecrets) {
   const std::string error = ErrorOf([&] {
     MakeCatalog("c",
                 {{"spark.sql.catalog.c.type", "jdbc"},
-                 {"spark.sql.catalog.c.uri", "jdbc:mysql://u:hunter2@localhost"}},
+                 {"spark.sql.catalog.c.warehouse", warehouse_},
+                 {"spark.sql.catalog.c.uri", "jdbc:oracle:thin:u/hunter2@localhost"}},
                 "", storage_);
   });
   EXPECT_THAT(error,
-              ::testing::AllOf(HasSubstr("any database but SQLite"), Not(HasSubstr("hunter2"))));
+              ::testing::AllOf(HasSubstr("not support `jdbc:oracle`"), Not(HasSubstr("hunter2"))));
   EXPECT_EQ(MakeCatalog("other", {}, "", storage_), nullptr);
 }
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from tests.harness.databases import Database
+
 
 def hadoop_catalog_settings(name: str, warehouse: Path | str) -> dict[str, str]:
     """The keys that define a Hadoop catalog, for Spark and for Calve alike."""
@@ -24,6 +26,22 @@ def sqlite_catalog_settings(warehouse: Path) -> dict[str, str]:
         prefix: "org.apache.iceberg.spark.SparkCatalog",
         f"{prefix}.type": "jdbc",
         f"{prefix}.uri": f"jdbc:sqlite:{warehouse}/catalog.db",
+        f"{prefix}.warehouse": str(warehouse),
+        f"{prefix}.cache-enabled": "false",
+    }
+
+
+def jdbc_catalog_settings(name: str, database: Database, warehouse: Path) -> dict[str, str]:
+    """The keys that define a JDBC catalog on PostgreSQL or MySQL."""
+    prefix = f"spark.sql.catalog.{name}"
+    return {
+        prefix: "org.apache.iceberg.spark.SparkCatalog",
+        f"{prefix}.type": "jdbc",
+        f"{prefix}.uri": database.url,
+        # Or else Java takes the tables of MySQL's other databases for this one's.
+        f"{prefix}.jdbc.nullDatabaseMeansCurrent": "true",
+        f"{prefix}.jdbc.user": database.user,
+        f"{prefix}.jdbc.password": database.password,
         f"{prefix}.warehouse": str(warehouse),
         f"{prefix}.cache-enabled": "false",
     }

@@ -4,18 +4,25 @@ import contextlib
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
 import pytest
 from pyspark.sql import SparkSession
 
 from tests.harness.calve import Calve
+from tests.harness.hive import hive_settings
 from tests.harness.rest import rest_settings
 from tests.harness.s3 import ACCESS_KEY, SECRET_KEY, Bucket
-from tests.harness.settings import hadoop_catalog_settings, sqlite_catalog_settings
+from tests.harness.settings import (
+    hadoop_catalog_settings,
+    jdbc_catalog_settings,
+    sqlite_catalog_settings,
+)
 from tests.harness.spark import Spark
+from tests.reliability.catalog_relays import watching_database, watching_metastore
 from tests.reliability.switchboard import Switchboard
 
 # Maps a path or a URL to its contents, or to None for a folder.
@@ -184,6 +191,40 @@ def _rest_on_s3(site: Site, request: pytest.FixtureRequest) -> None:
     site.cleanup.enter_context(site.switchboard.watching_rest("rest", catalog))
 
 
+def _jdbc_on_disk(fixture: str, site: Site, request: pytest.FixtureRequest) -> None:
+    database = request.getfixturevalue(fixture)
+    views = {"spark.sql.catalog.lake.jdbc.schema-version": "V1"}
+    site.use_catalog("lake", jdbc_catalog_settings("lake", database, site.folder / "lake") | views)
+    site.traits = {Trait.IGNORES_CASE} if fixture == "mysql" else set()
+    site.pointers = lambda: {
+        f"db.{name}": file
+        for name, file in database.sql("SELECT table_name, metadata_location FROM iceberg_tables")
+    }
+    port = site.cleanup.enter_context(watching_database(site.switchboard, database))
+    relayed = f"{replace(database, port=port).url}?sslmode=disable"
+    site.switchboard.settings["spark.sql.catalog.lake.uri"] = relayed
+
+
+def _hive_on_disk(site: Site, request: pytest.FixtureRequest) -> None:
+    hive = request.getfixturevalue("hive")
+    warehouse = {"spark.sql.catalog.lake.warehouse": str(site.folder / "lake")}
+    site.use_catalog("lake", hive_settings("lake", hive.port) | warehouse)
+    site.traits = METASTORE_TRAITS
+    site.pointers = lambda: {
+        f"db.{name}": hive.parameters(f"db.{name}")["metadata_location"]
+        for name in hive.call("get_all_tables", "db")
+    }
+
+    def expire_locks(was_signalled: bool) -> None:
+        """The metastore would take minutes to free a killed writer's. No other may leave one."""
+        hive.unlock(*(locks := hive.locks()))
+        assert was_signalled or not locks, "it left a lock"
+
+    site.after_run = expire_locks
+    port = site.cleanup.enter_context(watching_metastore(site.switchboard, hive))
+    site.switchboard.settings |= hive_settings("lake", port)
+
+
 SITES: dict[str, Callable[[Site, pytest.FixtureRequest], None]] = {
     "sqlite_disk": _sqlite_on_disk,
     "hadoop_disk": _hadoop_on_disk,
@@ -191,6 +232,9 @@ SITES: dict[str, Callable[[Site, pytest.FixtureRequest], None]] = {
     "hadoop_s3": _hadoop_on_s3,
     "glue_s3": _glue_on_s3,
     "rest_s3": _rest_on_s3,
+    "postgres_disk": partial(_jdbc_on_disk, "postgres"),
+    "mysql_disk": partial(_jdbc_on_disk, "mysql"),
+    "hive_disk": _hive_on_disk,
 }
 # In a Hadoop catalog Java commits by a rename, which S3 lacks, and which on a local disk replaces
 # a version that another process has just made.

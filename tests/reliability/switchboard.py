@@ -23,6 +23,9 @@ GLUE_READS = ("GetDatabase", "GetDatabases", "GetTable", "GetTables")
 GLUE_CHANGES = ("CreateDatabase", "CreateTable", "UpdateTable", "DeleteTable")
 TAKES_SPACE = {"create", "write", "sync", "mkdir", "link", "rename", "PUT"}
 CHANGES = {*TAKES_SPACE, "delete", "POST", "DELETE", *GLUE_CHANGES}
+CHANGES |= {"INSERT", "UPDATE", "COMMIT", "CREATE", "ALTER"}
+CHANGES |= {"create_table", "alter_table_with_environment_context", "drop_table", "lock", "unlock"}
+CHANGES |= {"create_database", "alter_database", "drop_database"}
 
 
 class Way(StrEnum):

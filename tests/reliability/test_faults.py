@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from tests.reliability.catalog_relays import is_relayed
 from tests.reliability.commits import COMMITS
 from tests.reliability.faults import PASSING, Fault, places_in, ways_for
 from tests.reliability.scale import IS_FULL, commits_at, dice
@@ -15,6 +16,8 @@ SAMPLE = 5
 
 
 def faults_in(calls, seed):
+    # Where there are such calls, the rest go to the disk, which has sites of its own.
+    calls = list(filter(is_relayed, calls)) or calls
     faults = [(place, way) for place in places_in(calls) for way in ways_for(place.call)]
     return faults if IS_FULL else dice(seed).sample(faults, SAMPLE)
 
@@ -97,7 +100,9 @@ def runs_with_faults(bench, statement):
     print(f"\n{statement}: {len(faults)} faults")
 
 
-@pytest.mark.parametrize("site_name", ["sqlite_disk", "glue_s3", "rest_s3"])
+@pytest.mark.parametrize(
+    "site_name", ["sqlite_disk", "glue_s3", "rest_s3", "postgres_disk", "hive_disk"]
+)
 def test_a_renamed_table_keeps_a_name(bench, site_name):
     in_doubt = [{"t"}, {"u"}] + ([{"t", "u"}] if site_name == "glue_s3" else [])
     for error in runs_with_faults(bench, "ALTER TABLE db.t RENAME TO db.u"):

@@ -347,7 +347,7 @@ def test_a_procedure_that_has_committed_is_not_called_canceled(bench):
 def test_a_signal_at_any_call_commits_all_or_leaves_nothing(bench, site_name):
     random, count = dice(site_name), 0
     # After a signal Calve waits 0.2 s for a request, which a busy machine's server can exceed.
-    tries = 4 if bench.site.bucket else 1
+    tries = 4 if bench.site.bucket or bench.site.switchboard.settings else 1
     for commit in commits_at(site_name, most=1):
         with bench.trial(commit) as trial:
             for place in random.sample(list(places_in(trial.calls)), 3):

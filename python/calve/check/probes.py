@@ -112,6 +112,9 @@ class Probes:
         is_plug_in = found and not found[2] and not value.startswith("org.apache.iceberg.spark.")
         if not found or "glue" in value.lower() or not (found[2] or is_plug_in):
             return None
+        # Other keys, which may come with the command, say where its metastore is.
+        if found[2] and value.lower() in ("hive", "org.apache.iceberg.hive.hivecatalog"):
+            return None
         session = self._spark.newSession()
         session.conf.set(f"spark.sql.catalog.{TABLE}", "org.apache.iceberg.spark.SparkCatalog")
         session.conf.set(f"spark.sql.catalog.{TABLE}{found[2] or ''}", value)

@@ -318,9 +318,7 @@ std::string GlueCatalog::TableLocation(const TableName& table, const std::string
 bool GlueCatalog::Register(const TableName& table, const iceberg::TableMetadata& metadata) {
   TableLocation(table, metadata.location);
   glue::Pointer pointer(client_, Folded(table));
-  const auto is_swapped = [&] { return pointer.Read() == metadata.metadata_file; };
-  return HasSwapped(pointer.Swap(std::nullopt, metadata), is_swapped,
-                    "The registration of " + table.name);
+  return RegisterThrough(pointer, table.name, metadata);
 }
 
 Error GlueCatalog::MissingTable(const TableName& table) {

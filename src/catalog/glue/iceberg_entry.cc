@@ -13,36 +13,6 @@ constexpr const char* kFieldId = "iceberg.field.id";
 constexpr size_t kLongestComment = 255;
 constexpr size_t kLongestDescription = 2048;
 
-std::string HiveType(const iceberg::Type& type) {
-  using enum iceberg::TypeKind;
-  std::vector<std::string> children;
-  children.reserve(type.fields.size());
-  for (const iceberg::Field& field : type.fields) {
-    children.push_back((type.kind == kStruct ? field.name + ":" : "") + HiveType(field.type));
-  }
-  switch (type.kind) {
-    case kLong:
-      return "bigint";
-    case kTime:
-    case kUuid:
-      return "string";
-    case kTimestampTz:
-      return "timestamp";
-    case kFixed:
-      return "binary";
-    case kDecimal:
-      return Format("decimal({},{})", type.precision, type.scale);
-    case kStruct:
-      return Format("struct<{}>", Join(children, ","));
-    case kList:
-      return Format("array<{}>", Join(children, ","));
-    case kMap:
-      return Format("map<{}>", Join(children, ","));
-    default:
-      return type.ToString();
-  }
-}
-
 // At most this many bytes, and so characters however they are counted, and no part of one.
 std::string Shortened(std::string_view text, size_t most) {
   size_t end = std::min(text.size(), most);
@@ -109,6 +79,36 @@ std::vector<std::string> AdditionalLocationsOf(const Properties& properties) {
 }
 
 }  // namespace
+
+std::string HiveType(const iceberg::Type& type) {
+  using enum iceberg::TypeKind;
+  std::vector<std::string> children;
+  children.reserve(type.fields.size());
+  for (const iceberg::Field& field : type.fields) {
+    children.push_back((type.kind == kStruct ? field.name + ":" : "") + HiveType(field.type));
+  }
+  switch (type.kind) {
+    case kLong:
+      return "bigint";
+    case kTime:
+    case kUuid:
+      return "string";
+    case kTimestampTz:
+      return "timestamp";
+    case kFixed:
+      return "binary";
+    case kDecimal:
+      return Format("decimal({},{})", type.precision, type.scale);
+    case kStruct:
+      return Format("struct<{}>", Join(children, ","));
+    case kList:
+      return Format("array<{}>", Join(children, ","));
+    case kMap:
+      return Format("map<{}>", Join(children, ","));
+    default:
+      return type.ToString();
+  }
+}
 
 bool IsIceberg(const TableEntry& entry) {
   return EqualsIgnoreCase(FindProperty(entry.parameters, "table_type").value_or(""), "iceberg");

@@ -9,6 +9,9 @@
 // How an Iceberg table appears in Glue.
 namespace calve::catalog::glue {
 
+// As Hive's metastore, and so Glue, spells it.
+std::string HiveType(const iceberg::Type& type);
+
 bool IsIceberg(const TableEntry& entry);
 
 // Nothing for any other table, or if the entry has lost it.

@@ -3,6 +3,7 @@
 
 #include "analyzer/functions/functions.h"
 #include "catalog/catalogs.h"
+#include "catalog/hive/hive_catalog.h"
 #include "catalog/names.h"
 #include "catalog/views.h"
 #include "common/error.h"
@@ -41,6 +42,9 @@ std::vector<std::string> ViewNames(catalog::Catalog& catalog, const catalog::Nam
 }
 
 void DropContents(catalog::Catalog& catalog, const catalog::Namespace& space) {
+  if (auto* hive = dynamic_cast<catalog::HiveCatalog*>(&catalog)) {
+    hive->CheckAllIceberg(space);
+  }
   for (const catalog::Namespace& child : catalog.ListNamespaces(space)) {
     DropContents(catalog, child);
   }

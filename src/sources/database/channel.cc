@@ -42,8 +42,9 @@ Error Channel::Failure(std::string_view cause) const {
   if (!is_open_) {
     return {kConnectionFailed, "Cannot connect to {}: {}", server_, text};
   }
+  const char* transfer = settings_.is_for_writing ? "Writing to" : "Reading from";
   return {"FAILED_JDBC.UNCLASSIFIED", "{} {} failed: {}",
-          settings_.is_for_writing ? "Writing to" : "Reading from", server_, text};
+          settings_.is_for_catalog ? "A request to the catalog in" : transfer, server_, text};
 }
 
 PipeSignalBlock::PipeSignalBlock() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -24,6 +25,13 @@ struct Parameter {
   std::string_view text;
 };
 
+struct SmallResult {
+  // With "" for NULL.
+  std::vector<std::vector<std::string>> rows;
+  // By an INSERT, an UPDATE or a DELETE that has parameters.
+  int64_t changed_rows = 0;
+};
+
 // Asked while a connection waits for its server. True makes it throw OPERATION_CANCELED.
 using CancelCheck = std::function<bool()>;
 
@@ -44,6 +52,9 @@ class Connection {
   // Runs one statement that gives no rows. It stays prepared until another is run in this way, and
   // its parameters must keep their types.
   virtual void Execute(const std::string& statement, std::span<const Parameter> parameters) = 0;
+
+  // Runs one statement of any kind, with a text for each of its markers. None may hold a NUL.
+  virtual SmallResult Query(const std::string& statement, std::span<const std::string> texts) = 0;
 
   // After an error: its SQLSTATE if the server refused the statement, or else empty.
   virtual std::string refusal_state() const = 0;

@@ -1,5 +1,6 @@
 #include "sources/database/mysql.h"
 
+#include <array>
 #include <utility>
 
 #include <fcntl.h>
@@ -50,10 +51,15 @@ struct Client {
   CALVE_IMPORT(mysql_real_query);
   CALVE_IMPORT(mysql_server_init);
   CALVE_IMPORT(mysql_sqlstate);
+  CALVE_IMPORT(mysql_stmt_affected_rows);
   CALVE_IMPORT(mysql_stmt_bind_param);
+  CALVE_IMPORT(mysql_stmt_bind_result);
   CALVE_IMPORT(mysql_stmt_close);
   CALVE_IMPORT(mysql_stmt_error);
   CALVE_IMPORT(mysql_stmt_execute);
+  CALVE_IMPORT(mysql_stmt_fetch);
+  CALVE_IMPORT(mysql_stmt_fetch_column);
+  CALVE_IMPORT(mysql_stmt_field_count);
   CALVE_IMPORT(mysql_stmt_init);
   CALVE_IMPORT(mysql_stmt_param_count);
   CALVE_IMPORT(mysql_stmt_prepare);
@@ -162,6 +168,23 @@ class MySqlConnection final : public Connection {
     }
   }
 
+  SmallResult Query(const std::string& statement, std::span<const std::string> texts) override {
+    if (texts.empty()) {
+      return {.rows = Run(statement)};
+    }
+    const plan::DataType type = plan::TypeKind::kString;
+    std::vector<Parameter> parameters;
+    parameters.reserve(texts.size());
+    for (const std::string& text : texts) {
+      parameters.push_back({&type, text});
+    }
+    Execute(statement, parameters);
+    if (client_.mysql_stmt_field_count(prepared_) == 0) {
+      return {.changed_rows = static_cast<int64_t>(client_.mysql_stmt_affected_rows(prepared_))};
+    }
+    return {.rows = FetchPrepared()};
+  }
+
   std::string refusal_state() const override {
     const unsigned code = client_.mysql_errno(handle_);
     const bool is_the_clients = code == 0 || (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) ||
@@ -263,6 +286,48 @@ class MySqlConnection final : public Connection {
       throw channel_.Failure(client_.mysql_stmt_error(prepared_));
     }
     prepared_text_ = statement;
+  }
+
+  std::vector<std::vector<std::string>> FetchPrepared() {
+    const Call call(this);
+    // Enough for a number. A longer value is fetched again, once its length is known.
+    constexpr size_t kFirstRoom = 64;
+    const unsigned width = client_.mysql_stmt_field_count(prepared_);
+    std::vector<std::array<char, kFirstRoom>> buffers(width);
+    std::vector<MYSQL_BIND> columns(width);
+    for (unsigned i = 0; i < width; ++i) {
+      columns[i].buffer_type = MYSQL_TYPE_STRING;
+      columns[i].buffer = buffers[i].data();
+      columns[i].buffer_length = kFirstRoom;
+      columns[i].length = &columns[i].length_value;
+      columns[i].is_null = &columns[i].is_null_value;
+    }
+    Check(client_.mysql_stmt_bind_result(prepared_, columns.data()) == 0, "Each column is bound");
+    std::vector<std::vector<std::string>> rows;
+    for (int status = 0; (status = client_.mysql_stmt_fetch(prepared_)) != MYSQL_NO_DATA;) {
+      if (status != 0 && status != MYSQL_DATA_TRUNCATED) {
+        throw channel_.Failure(client_.mysql_stmt_error(prepared_));
+      }
+      std::vector<std::string>& row = rows.emplace_back();
+      for (unsigned i = 0; i < width; ++i) {
+        const size_t length = columns[i].is_null_value != 0 ? 0 : columns[i].length_value;
+        row.push_back(length <= kFirstRoom ? std::string(buffers[i].data(), length)
+                                           : FetchLongValue(i, length));
+      }
+    }
+    return rows;
+  }
+
+  std::string FetchLongValue(unsigned column, size_t length) {
+    std::string value(length, '\0');
+    MYSQL_BIND whole{};
+    whole.buffer_type = MYSQL_TYPE_STRING;
+    whole.buffer = value.data();
+    whole.buffer_length = length;
+    if (client_.mysql_stmt_fetch_column(prepared_, &whole, column, 0) != 0) {
+      throw channel_.Failure(client_.mysql_stmt_error(prepared_));
+    }
+    return value;
   }
 
   // A statement without rows has no result.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 
 #include <libpq-fe.h>
@@ -20,6 +21,7 @@ constexpr int kRowsPerResult = 32;
 struct Client {
   SharedLibrary library{"libpq.so.5"};
   CALVE_IMPORT(PQclear);
+  CALVE_IMPORT(PQcmdTuples);
   CALVE_IMPORT(PQconnectPoll);
   CALVE_IMPORT(PQconnectStartParams);
   CALVE_IMPORT(PQconsumeInput);
@@ -42,6 +44,7 @@ struct Client {
   CALVE_IMPORT(PQresultStatus);
   CALVE_IMPORT(PQsendPrepare);
   CALVE_IMPORT(PQsendQuery);
+  CALVE_IMPORT(PQsendQueryParams);
   CALVE_IMPORT(PQsendQueryPrepared);
   CALVE_IMPORT(PQsetChunkedRowsMode);
   CALVE_IMPORT(PQsetErrorVerbosity);
@@ -192,6 +195,31 @@ class PostgresConnection final : public Connection {
     }
     Complete(client_.PQsendQueryPrepared(handle_.get(), "", static_cast<int>(values.size()),
                                          values.data(), lengths.data(), are_binary.data(), 0));
+  }
+
+  SmallResult Query(const std::string& statement, std::span<const std::string> texts) override {
+    prepared_text_.clear();
+    const std::vector<Oid> types(texts.size(), ParameterOid(plan::TypeKind::kString, {}));
+    std::vector<const char*> values;
+    values.reserve(texts.size());
+    for (const std::string& text : texts) {
+      values.push_back(text.c_str());
+    }
+    if (client_.PQsendQueryParams(handle_.get(), statement.c_str(), static_cast<int>(texts.size()),
+                                  types.data(), values.data(), nullptr, nullptr, 0) != 1) {
+      throw Failure();
+    }
+    Flush();
+    SmallResult small;
+    while (NextResult()) {
+      const std::string_view count = client_.PQcmdTuples(result_.get());
+      std::from_chars(count.begin(), count.end(), small.changed_rows);
+      while (next_row_ < row_count_) {
+        ReadRow(next_row_++);
+        small.rows.emplace_back(row_.begin(), row_.end());
+      }
+    }
+    return small;
   }
 
   std::string refusal_state() const override {

@@ -56,6 +56,7 @@ struct Settings {
 
   // For the wording of errors.
   bool is_for_writing = false;
+  bool is_for_catalog = false;
 
   // Statements that each new connection runs.
   std::vector<std::string> setup;
