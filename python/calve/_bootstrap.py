@@ -23,7 +23,7 @@ if __name__ == "__main__":
     elif sys.argv[1] == "ray":
         from calve.on_ray.bridge import main
 
-        sys.exit(main(*sys.argv[2:]))
+        main(*sys.argv[2:])
     elif sys.argv[1] == "check":
         from calve.check.command import check
 

@@ -12,8 +12,10 @@ sys.path.insert(0, str(ROOT / "python"))
 
 from calve.on_ray import loopback
 
-# A dead node is noticed in seconds, and a busy one is not taken for dead.
-QUICK_HEALTH_CHECKS = {
+SETTINGS = {
+    # Or else other tests starve the tasks.
+    "worker_niceness": 0,
+    # A dead node is noticed in seconds, and a busy one is not taken for dead.
     "health_check_initial_delay_ms": 0,
     "health_check_period_ms": 500,
     "health_check_failure_threshold": 3,
@@ -27,9 +29,7 @@ def run_node(folder: str, cpus: str, head: str | None = None) -> None:
 
     loopback.leave_out_services()
     role: dict[str, Any] = (
-        {"gcs_address": head, "node_manager_port": 0}
-        if head
-        else {"_system_config": QUICK_HEALTH_CHECKS}
+        {"gcs_address": head, "node_manager_port": 0} if head else {"_system_config": SETTINGS}
     )
     parameters = RayParams(
         num_cpus=int(cpus),

@@ -9,8 +9,10 @@ cancel ID
 """
 
 import functools
+import gc
+import os
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, NoReturn
 
 from calve.on_ray import node
 from calve.on_ray.channel import Channel
@@ -69,7 +71,9 @@ class Bridge:
             self._channel.send("failed", number, str(getattr(error, "cause", None) or error))
 
 
-def main(program: str, address: str, local_cpus: str) -> int:
+def main(program: str, address: str, local_cpus: str) -> NoReturn:
+    """The engine waits for it, so it collects no garbage at its start and tears nothing down."""
+    gc.disable()
     channel = None
     try:
         require_ray()
@@ -77,10 +81,12 @@ def main(program: str, address: str, local_cpus: str) -> int:
         channel.send("started")
         if first := channel.receive():
             with connected(address, int(local_cpus) or None):
+                gc.freeze()
+                gc.enable()
                 Bridge(channel, program).serve(first)
     except RayError as error:
         channel = channel or Channel()
         channel.send("fatal", *error.args)
         channel.flush()
-        return 1
-    return 0
+        os._exit(1)
+    os._exit(0)
