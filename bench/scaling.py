@@ -11,13 +11,21 @@ from pathlib import Path
 from bench.inputs import ROOT, input_file
 from bench.measure import Usage, measure
 
-LOAD_ROWS = 300_000
-# Enough to spill, since an input that fits in memory is another task than one that does not.
-SPILLED_ROWS = 1_000_000
 FACTOR = 10
 MOST_TIME_RATIO = 15
 MOST_MEMORY_RATIO = 1.5
-MEMORY_LIMIT = "128m"
+
+
+@dataclass(frozen=True)
+class Size:
+    rows: int
+    memory_limit: str
+
+
+LOAD_SIZE = Size(300_000, "128m")
+# Enough to spill, since an input that fits in memory is another task than one that does not. Ten
+# times as much is too much for a join under 128m: see docs/limits.md.
+SPILLED_SIZE = Size(1_000_000, "256m")
 
 
 @dataclass(frozen=True)
@@ -28,13 +36,14 @@ class Case:
     folder: Path
     csv: Path
     rows: int
+    limit: str
 
     @property
     def spill(self) -> Path:
         return self.folder / "_spill"
 
     def command(self, name: str, *arguments: object) -> list[str]:
-        flags = ["--warehouse", self.folder, "--memory-limit", MEMORY_LIMIT, "--threads", 2]
+        flags = ["--warehouse", self.folder, "--memory-limit", self.limit, "--threads", 2]
         program = ["env", f"TMPDIR={self.spill}", self.binary]
         return [str(part) for part in (*program, name, *flags, *arguments)]
 
@@ -72,8 +81,9 @@ def rejecting(source: Path, case: Case) -> list[str]:
     return case.command("ingest", source, "db.t", *flags)
 
 
-JOIN = """SELECT a.l_comment, b.l_comment AS other, b.l_shipinstruct
-    FROM db.source a JOIN db.source b USING (l_orderkey, l_linenumber)"""
+# Both sides are wide, since a join holds only the narrower one.
+JOIN = """SELECT a.*, struct(b.*) AS other FROM db.source a JOIN db.source b
+    ON a.l_orderkey = b.l_orderkey AND a.l_linenumber = b.l_linenumber"""
 
 # Each prepares its input, and gives a command that leaves db.t with the case's number of rows.
 type Task = Callable[[Case], list[str]]
@@ -105,25 +115,27 @@ def run_task(task: str, case: Case) -> Usage:
     return usage
 
 
-def run_tasks(binary: Path, rows: int, tasks: list[str]) -> list[Usage]:
+def run_tasks(binary: Path, rows: int, limit: str, tasks: list[str]) -> list[Usage]:
     csv = input_file("lineitem", rows)
     # Beside the input, because the system's temporary folder may be in memory.
     with tempfile.TemporaryDirectory(dir=csv.parent) as folder:
-        case = Case(binary, Path(folder), csv, rows)
+        case = Case(binary, Path(folder), csv, rows, limit)
         case.spill.mkdir()
         case.run("ingest", csv, "db.source")
         return [run_task(task, case) for task in tasks]
 
 
-def compare(binary: Path, rows: int, tasks: list[str]) -> list[str]:
+def compare(binary: Path, rows: int, limit: str, tasks: list[str]) -> list[str]:
     """Prints a line for each task, and returns those that miss the target."""
-    smalls, larges = (run_tasks(binary, count, tasks) for count in (rows, FACTOR * rows))
+    smalls, larges = (run_tasks(binary, n, limit, tasks) for n in (rows, FACTOR * rows))
+    print(f"\n### Scaling: {rows:,} and {FACTOR * rows:,} rows, --memory-limit {limit}\n")
+    print("| Task | CPU time | Ratio | Peak memory | Ratio |\n|---|---:|---:|---:|---:|")
     missed = []
     for task, small, large in zip(tasks, smalls, larges, strict=True):
         time, memory = large.cpu_seconds / small.cpu_seconds, large.peak_bytes / small.peak_bytes
         seconds = f"{small.cpu_seconds:.2f} s, {large.cpu_seconds:.2f} s"
         megabytes = f"{small.peak_bytes / 1e6:.0f} MB, {large.peak_bytes / 1e6:.0f} MB"
-        print(f"| {task} | {rows:,} | {seconds} | {time:.1f} | {megabytes} | {memory:.2f} |")
+        print(f"| {task} | {seconds} | {time:.1f} | {megabytes} | {memory:.2f} |")
         if time > MOST_TIME_RATIO or memory > MOST_MEMORY_RATIO:
             missed.append(task)
     return missed
@@ -135,14 +147,11 @@ def main() -> int:
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--calve", type=Path, default=ROOT / "build" / "bin" / "calve")
     arguments = parser.parse_args()
-
-    print(f"\n### Scaling: {FACTOR} times the rows, --memory-limit {MEMORY_LIMIT}\n")
-    print("| Task | Smaller input's rows | CPU time | Ratio | Peak memory | Ratio |")
-    print("|---|---:|---:|---:|---:|---:|")
     missed = []
-    for group, rows in ((LOADS, LOAD_ROWS), (SPILLING, SPILLED_ROWS)):
+    for group, size in ((LOADS, LOAD_SIZE), (SPILLING, SPILLED_SIZE)):
         if tasks := [task for task in arguments.tasks if task in group]:
-            missed += compare(arguments.calve, max(1, round(rows * arguments.scale)), tasks)
+            rows = max(1, round(size.rows * arguments.scale))
+            missed += compare(arguments.calve, rows, size.memory_limit, tasks)
     target = f"at most {MOST_TIME_RATIO} times the time and {MOST_MEMORY_RATIO} times the memory"
     print(f"\n- MISSED: {target}: {'; '.join(missed)}." if missed else f"\n- Met: {target}.")
     return 1 if missed else 0
