@@ -29,3 +29,9 @@ target_compile_options(disk_shim PRIVATE -O1 -U_FORTIFY_SOURCE -fno-sanitize=all
 set_target_properties(disk_shim PROPERTIES EXCLUDE_FROM_ALL TRUE
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit_tests disk_shim)
+
+if(CALVE_SANITIZE STREQUAL thread)
+  add_library(hand_offs OBJECT sanitizers/hand_offs.cc)
+  target_link_libraries(calve PRIVATE hand_offs)
+  target_link_libraries(calve-server PRIVATE hand_offs)
+endif()
