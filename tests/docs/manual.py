@@ -11,6 +11,10 @@ from pathlib import Path
 from tests.harness.calve import BINARY, ROOT, TIMEOUT_SECONDS
 
 BLOCK = re.compile(r"^```\w*\n(.*?)^```|(?<=\n\n)((?:    [^\n]*\n)+)", re.MULTILINE | re.DOTALL)
+ORDERS = """id,region,customer,status,day,at,ordered_at,price,quantity,total
+1,north,Ann,draft,2019-05-01,2019-05-01 10:00:00,2019-05-01 10:00:00,60.5,2,121
+2,south,Bo,open,2024-05-02,2024-05-02 11:00:00,2024-05-02 11:00:00,7.5,1,7.5
+"""
 PRELUDE = """
 import functools
 from pyspark.sql import DataFrame, SparkSession, functions as F

@@ -3,29 +3,9 @@
 import json
 import sys
 
-import pytest
-
 from tests.connect.server import serve
-from tests.docs.manual import Manual
+from tests.docs.manual import ORDERS
 from tests.harness.calve import ROOT, Calve
-
-ORDERS = """id,region,customer,status,day,at,ordered_at,price,quantity,total
-1,north,Ann,draft,2019-05-01,2019-05-01 10:00:00,2019-05-01 10:00:00,60.5,2,121
-2,south,Bo,open,2024-05-02,2024-05-02 11:00:00,2024-05-02 11:00:00,7.5,1,7.5
-"""
-
-
-@pytest.fixture
-def manual(tmp_path):
-    manual = Manual(tmp_path)
-    manual.put("orders.csv", ORDERS)
-    return manual
-
-
-@pytest.fixture
-def on_s3(manual, s3):
-    manual.stand_ins[r"s3://"] = s3.url()
-    return manual
 
 
 def test_commands(manual):
