@@ -30,8 +30,9 @@ set_target_properties(disk_shim PROPERTIES EXCLUDE_FROM_ALL TRUE
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit_tests disk_shim)
 
+# Every build declares it, so that clang-tidy knows its flags.
+add_library(hand_offs OBJECT EXCLUDE_FROM_ALL sanitizers/hand_offs.cc)
 if(CALVE_SANITIZE STREQUAL thread)
-  add_library(hand_offs OBJECT sanitizers/hand_offs.cc)
   target_link_libraries(calve PRIVATE hand_offs)
   target_link_libraries(calve-server PRIVATE hand_offs)
 endif()

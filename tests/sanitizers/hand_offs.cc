@@ -10,14 +10,14 @@ void Acquire(void* address) asm("__tsan_acquire");
 void Release(void* address) asm("__tsan_release");
 
 // Each of these functions takes at most three pointers or integers, the first being its object.
-#define CALVE_AROUND(name, symbol, before, after)                                         \
-  uintptr_t name(void* object, void* second, void* third) asm(symbol);                    \
-  uintptr_t name(void* object, void* second, void* third) {                               \
-    static const auto next = reinterpret_cast<decltype(&name)>(dlsym(RTLD_NEXT, symbol)); \
-    before;                                                                               \
-    const uintptr_t result = next(object, second, third);                                 \
-    after;                                                                                \
-    return result;                                                                        \
+#define CALVE_AROUND(name, symbol, before, after)                                           \
+  uintptr_t name(void* object, void* second, void* third) asm(symbol);                      \
+  uintptr_t name(void* object, void* second, void* third) {                                 \
+    static const auto next = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, symbol)); \
+    before;                                                                                 \
+    const uintptr_t result = next(object, second, third);                                   \
+    after;                                                                                  \
+    return result;                                                                          \
   }
 #define CALVE_TEXT(words) #words
 #define CALVE_ABSEIL_IN(version) "_ZN4absl12" CALVE_TEXT(version)

@@ -46,6 +46,7 @@ class DataFileTasks {
       first.Add(group);
     }
     std::vector<TaskPlan> merges;
+    merges.reserve(found.groups.size());
     for (std::vector<iceberg::DataFile>& group : found.groups) {
       merges.push_back(PlanWhole(Read(std::move(group)), std::nullopt));
     }

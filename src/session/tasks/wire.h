@@ -83,7 +83,7 @@ struct Codec<T> {
   }
   static T Take(Reader& in) {
     T value;
-    std::memcpy(&value, in.TakeBytes(sizeof(T)).data(), sizeof(T));
+    in.TakeBytes(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
 };
