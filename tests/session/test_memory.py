@@ -83,3 +83,10 @@ def test_a_sort_with_more_runs_than_fit_merges_in_several_passes(run_within, key
     output, _ = run_within("48MB", "export", "--query", query, "-", "--option=header=false")
     expected = [f"{k},{k}" for k in sorted(range(count), key=in_python)]
     assert output.replace("-" * 1000, "").splitlines() == expected
+
+
+def test_a_missing_temporary_folder_is_named(calve, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
+    error = calve.fails("sql", "-e", "CREATE TABLE db.t AS SELECT * FROM range(10)")
+    assert "[IO_ERROR] Cannot use the temporary folder, TMPDIR: No such file" in error
+    assert not list(calve.warehouse.rglob("*.parquet"))

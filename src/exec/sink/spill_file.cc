@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/temporary_folder.h"
 
 namespace calve::exec {
 namespace {
@@ -46,11 +47,7 @@ void SpillFile::Read(size_t offset, std::span<char> buffer) const {
 
 void SpillFile::WriteTail() {
   if (descriptor_ < 0) {
-    std::error_code code;
-    folder_ = std::filesystem::temp_directory_path(code);
-    if (code) {
-      throw SpillError("TMPDIR", code.value());
-    }
+    folder_ = TemporaryFolder();
     std::string path = folder_ / "calve-rows-XXXXXX";
     descriptor_ = mkostemp(path.data(), O_CLOEXEC);
     if (descriptor_ < 0 || unlink(path.c_str()) != 0) {

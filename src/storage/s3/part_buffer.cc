@@ -1,9 +1,9 @@
 #include "storage/s3/part_buffer.h"
 
-#include <filesystem>
 #include <span>
 #include <utility>
 
+#include "common/temporary_folder.h"
 #include "common/uuid.h"
 #include "storage/local_storage.h"
 
@@ -19,8 +19,7 @@ void PartBuffer::Append(std::string_view bytes) {
       memory_ += bytes;
       return;
     }
-    overflow_path_ =
-        std::filesystem::temp_directory_path() / ("calve-upload-" + FormatUuid(RandomUuid()));
+    overflow_path_ = TemporaryFolder() / ("calve-upload-" + FormatUuid(RandomUuid()));
     overflow_ = LocalStorage().Create(overflow_path_);
   }
   overflow_->Write(bytes);
