@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <filesystem>
 #include <thread>
 
 #include <duckdb.hpp>
@@ -16,6 +15,7 @@
 #include <unistd.h>
 
 #include "common/container_memory.h"
+#include "common/temporary_folder.h"
 #include "common/uuid.h"
 #include "exec/duck_error.h"
 #include "exec/execution_error.h"
@@ -46,7 +46,7 @@ void Configure(duckdb::DBConfig& config, const EngineOptions& options) {
   }
   // DuckDB makes this folder when it first spills, and removes it when it closes.
   config.options.temporary_directory =
-      std::filesystem::temp_directory_path() / ("calve-spill-" + FormatUuid(RandomUuid()));
+      TemporaryFolder() / ("calve-spill-" + FormatUuid(RandomUuid()));
   // These two copy parts of a plan by serializing them, which Calve's sources do not allow.
   config.options.disabled_optimizers = {duckdb::OptimizerType::COMMON_SUBPLAN,
                                         duckdb::OptimizerType::WINDOW_SELF_JOIN};
@@ -71,6 +71,16 @@ void CheckType(const duckdb::LogicalType& actual, const plan::DataType& expected
     throw InternalError(
         Format("A value of type {} was lowered as {}", expected.ToString(), actual.ToString()));
   }
+}
+
+// How long a thread that has found no task for `idle` waits before it looks again. A task can wait
+// minutes for a client, so the pause grows, but stays a small share of the time gone.
+std::chrono::microseconds PauseAfter(std::chrono::microseconds idle) {
+  using std::chrono::microseconds;
+  constexpr microseconds kShortest(10);
+  constexpr microseconds kUsual(500);
+  constexpr microseconds kLongest(100'000);
+  return idle < kUsual ? std::max(idle, kShortest) : std::clamp(idle / 64, kUsual, kLongest);
 }
 
 // Runs `action`, and turns an exception of DuckDB's into an Error.
@@ -198,9 +208,7 @@ class Engine::State {
   void Drive(duckdb::PendingQueryResult& pending, const ProgressHandler& progress) {
     using Status = duckdb::PendingExecutionResult;
     duckdb::ClientContext& client = *connection_->context;
-    constexpr std::chrono::microseconds kShortestPause(10);
-    constexpr std::chrono::microseconds kLongestPause(500);
-    std::chrono::microseconds pause(0);
+    std::chrono::microseconds idle(0);
     while (!pending.HasError()) {
       // Starting a query clears DuckDB's own flag.
       if (interrupted_) {
@@ -212,10 +220,13 @@ class Engine::State {
       }
       // DuckDB's own WaitForTask returns at once while other threads hold the tasks, and spinning
       // would take a core from them, or from a database server.
-      pause = status == Status::RESULT_NOT_READY
-                  ? std::chrono::microseconds(0)
-                  : std::clamp(pause * 2, kShortestPause, kLongestPause);
-      std::this_thread::sleep_for(pause);
+      if (status == Status::RESULT_NOT_READY) {
+        idle = {};
+      } else {
+        const std::chrono::microseconds pause = PauseAfter(idle);
+        std::this_thread::sleep_for(pause);
+        idle += pause;
+      }
       if (progress && client.GetQueryProgress().GetPercentage() >= 0) {
         progress(client.GetQueryProgress().GetPercentage() / 100);
       }

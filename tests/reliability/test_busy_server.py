@@ -77,6 +77,14 @@ def wait_until_idle(process):
     pytest.fail("work goes on for clients that have gone")
 
 
+def test_queries_that_wait_for_vanished_clients_take_no_cpu(calve):
+    """They are kept for five minutes, in case the client comes back."""
+    with serve(calve) as server:
+        for _ in range(40):
+            vanish_while_reading(server, None, 0)
+        wait_until_idle(server.process)
+
+
 def test_server_outlives_its_clients_errors_and_disconnects(calve):
     calve.sql("CREATE TABLE t (client INT, round BIGINT) USING iceberg")
     together = threading.Barrier(CLIENTS, timeout=300)

@@ -45,8 +45,9 @@ void HostedSession::TakeTurn(const std::stop_token& stop, const Work& work) {
 }
 
 void HostedSession::BeginTurn(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
   ++waiting_;
+  operations_.Hurry();
+  std::unique_lock lock(mutex_);
   const bool is_free = turn_ended_.wait(lock, stop, [this] { return !is_busy_; });
   --waiting_;
   if (!is_free) {

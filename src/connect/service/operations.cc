@@ -55,6 +55,13 @@ std::vector<std::string> Operations::Interrupt(
   return ids;
 }
 
+void Operations::Hurry() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [id, entry] : entries_) {
+    (*entry.attachment)->responses.Hurry();
+  }
+}
+
 void Operations::ReleaseAbandoned() {
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();

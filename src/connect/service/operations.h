@@ -47,6 +47,8 @@ class Operations {
   void Release(const std::string& id);
   // Gives the ids of those that were running.
   std::vector<std::string> Interrupt(const std::function<bool(const Operation&)>& matches);
+  // Tells those that wait for their clients that other work may wait for them.
+  void Hurry();
   // Releases those that have had no call for some minutes. It sees only what holds when it runs.
   void ReleaseAbandoned();
 

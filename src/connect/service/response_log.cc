@@ -1,14 +1,11 @@
 #include "connect/service/response_log.h"
 
-#include <chrono>
-
 namespace calve::connect {
 namespace {
 
 constexpr size_t kMaxUnsentBytes = 8 << 20;
 // More than can be on its way when a connection breaks.
 constexpr size_t kMaxSentBytes = 64 << 20;
-constexpr std::chrono::milliseconds kUrgencyCheck(10);
 
 }  // namespace
 
@@ -20,11 +17,8 @@ void ResponseLog::Add(std::string response, const std::stop_token& stop,
                       const std::function<bool()>& is_urgent) {
   std::unique_lock lock(mutex_);
   const auto has_room = [this] { return unsent_bytes_ < kMaxUnsentBytes; };
-  while (!has_room() && !is_urgent()) {
-    if (stop.stop_requested()) {
-      throw OperationCanceled();
-    }
-    changed_.wait_for(lock, stop, kUrgencyCheck, has_room);
+  if (!changed_.wait(lock, stop, [&] { return has_room() || is_urgent(); })) {
+    throw OperationCanceled();
   }
   Entry entry{.size = response.size(), .file_offset = file_.size()};
   if (has_room()) {
@@ -34,6 +28,11 @@ void ResponseLog::Add(std::string response, const std::stop_token& stop,
     file_.Append(response);
   }
   entries_.push_back(std::move(entry));
+  changed_.notify_all();
+}
+
+void ResponseLog::Hurry() {
+  const std::scoped_lock lock(mutex_);
   changed_.notify_all();
 }
 

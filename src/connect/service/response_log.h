@@ -26,6 +26,8 @@ class ResponseLog {
   // operation to end, it writes to a temporary file instead. Throws if stopped while it waits.
   void Add(std::string response, const std::stop_token& stop,
            const std::function<bool()>& is_urgent);
+  // Has a waiting Add ask `is_urgent` again.
+  void Hurry();
   void Close(std::exception_ptr failure);
   bool is_closed() const;
 
