@@ -83,6 +83,18 @@ std::chrono::microseconds PauseAfter(std::chrono::microseconds idle) {
   return idle < kUsual ? std::max(idle, kShortest) : std::clamp(idle / 64, kUsual, kLongest);
 }
 
+void Report(duckdb::ClientContext& client, const ProgressHandler& progress) {
+  try {
+    if (progress && client.GetQueryProgress().GetPercentage() >= 0) {
+      progress(client.GetQueryProgress().GetPercentage() / 100);
+    }
+  } catch (...) {
+    // The query must end before its plan does.
+    client.CancelTransaction();
+    throw;
+  }
+}
+
 // Runs `action`, and turns an exception of DuckDB's into an Error.
 template <typename Action>
 auto Translated(const Action& action) {
@@ -114,6 +126,7 @@ class Engine::State {
     ShareSubexpressions(context.client, lowering.may_share_subexpressions());
     const bool ordered = IsOrdered(*query.output.relation);
 
+    std::optional<RunningPlan> running(std::in_place);
     duckdb::ClientConfig& config = duckdb::ClientConfig::GetConfig(context.client);
     config.enable_progress_bar = progress != nullptr;
     config.get_result_collector = [&](duckdb::ClientContext& client,
@@ -121,13 +134,14 @@ class Engine::State {
       for (size_t i = 0; i < query.schema.size(); ++i) {
         CheckType(data.types[i], query.schema[i].type);
       }
-      return MakeSinkOperator(client, data, sink, ordered);
+      return MakeSinkOperator(client, data, sink, ordered, *running);
     };
 
     context.client.ClearInterrupt();
     CheckInterrupt();
     sink.Start(context, query.schema, ordered);
     Drive(*context.client.PendingQuery(std::move(statement), /*query_parameters=*/false), progress);
+    running.reset();
     lowering.python().Finish();
     CheckInterrupt();
     sink.Finish();
@@ -227,9 +241,7 @@ class Engine::State {
         std::this_thread::sleep_for(pause);
         idle += pause;
       }
-      if (progress && client.GetQueryProgress().GetPercentage() >= 0) {
-        progress(client.GetQueryProgress().GetPercentage() / 100);
-      }
+      Report(client, progress);
     }
     if (pending.HasError()) {
       throw FromDuckError(pending.GetErrorObject());

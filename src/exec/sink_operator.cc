@@ -18,11 +18,18 @@ struct WriterState : duckdb::LocalSinkState {
 class SinkOperator : public duckdb::PhysicalResultCollector {
  public:
   SinkOperator(duckdb::PhysicalPlan& physical_plan, duckdb::PreparedStatementData& statement,
-               duckdb::ClientContext& client, exec::Sink& sink, SinkOrder order)
+               duckdb::ClientContext& client, exec::Sink& sink, SinkOrder order,
+               RunningPlan& running)
       : PhysicalResultCollector(physical_plan, statement),
         client_(client),
         sink_(sink),
-        order_(order) {}
+        order_(order),
+        running_(running) {}
+
+  void BuildPipelines(duckdb::Pipeline& current, duckdb::MetaPipeline& root) override {
+    PhysicalResultCollector::BuildPipelines(current, root);
+    running_.Keep(root);
+  }
 
   bool ParallelSink() const override { return order_ != SinkOrder::kSequential; }
   bool SinkOrderDependent() const override { return order_ != SinkOrder::kAny; }
@@ -88,6 +95,7 @@ class SinkOperator : public duckdb::PhysicalResultCollector {
   duckdb::ClientContext& client_;
   exec::Sink& sink_;
   SinkOrder order_;
+  RunningPlan& running_;
   mutable std::unique_ptr<SinkWriter> only_writer_;
 };
 
@@ -95,7 +103,7 @@ class SinkOperator : public duckdb::PhysicalResultCollector {
 
 duckdb::PhysicalOperator& MakeSinkOperator(duckdb::ClientContext& client,
                                            duckdb::PreparedStatementData& statement, Sink& sink,
-                                           bool ordered) {
+                                           bool ordered, RunningPlan& running) {
   ClearRowCounts(client);
   duckdb::PhysicalPlan& physical_plan = *statement.physical_plan;
   ReplaceOperators(physical_plan);
@@ -105,7 +113,9 @@ duckdb::PhysicalOperator& MakeSinkOperator(duckdb::ClientContext& client,
   if ((order == SinkOrder::kAny && ordered) || (order == SinkOrder::kBatches && !has_batches)) {
     order = SinkOrder::kSequential;
   }
-  return physical_plan.Make<SinkOperator>(statement, client, sink, order);
+  auto& root = physical_plan.Make<SinkOperator>(statement, client, sink, order, running);
+  running.Keep(std::move(statement.physical_plan));
+  return root;
 }
 
 }  // namespace calve::exec
