@@ -15,9 +15,16 @@
 namespace calve::connect {
 namespace {
 
-// Turns gRPC's callbacks into blocking calls, for one thread. It deletes itself after Finish.
+// Turns gRPC's callbacks into blocking calls, for one thread. gRPC can be done with it while that
+// thread is still within Finish, so they share it.
 class Stream : public grpc::ServerGenericBidiReactor {
  public:
+  static std::shared_ptr<Stream> Make() {
+    auto stream = std::make_shared<Stream>();
+    stream->grpc_share_ = stream;
+    return stream;
+  }
+
   Call MakeCall(std::string method) {
     return {std::move(method), [this] { return Read(); },
             [this](std::string_view bytes) { return Write(bytes); }, canceled_.get_token()};
@@ -26,7 +33,7 @@ class Stream : public grpc::ServerGenericBidiReactor {
   void OnReadDone(bool succeeded) override { Report(succeeded); }
   void OnWriteDone(bool succeeded) override { Report(succeeded); }
   void OnCancel() override { canceled_.request_stop(); }
-  void OnDone() override { delete this; }
+  void OnDone() override { const std::shared_ptr<Stream> last = std::move(grpc_share_); }
 
  private:
   std::optional<std::string> Read() {
@@ -63,6 +70,7 @@ class Stream : public grpc::ServerGenericBidiReactor {
     return *std::exchange(outcome_, std::nullopt);
   }
 
+  std::shared_ptr<Stream> grpc_share_;
   std::stop_source canceled_;
   std::mutex mutex_;
   std::condition_variable reported_;
@@ -105,10 +113,10 @@ class GrpcServer::State : public grpc::CallbackGenericService {
 
   grpc::ServerGenericBidiReactor* CreateReactor(
       grpc::GenericCallbackServerContext* context) override {
-    Stream* stream = std::make_unique<Stream>().release();
+    const std::shared_ptr<Stream> stream = Stream::Make();
     if (!IsAuthorized(*context)) {
       stream->Finish({grpc::StatusCode::UNAUTHENTICATED, "The token is missing or wrong."});
-      return stream;
+      return stream.get();
     }
     try {
       threads_.Start([this, stream, call = stream->MakeCall(context->method())] {
@@ -119,7 +127,7 @@ class GrpcServer::State : public grpc::CallbackGenericService {
     } catch (const Error& error) {
       stream->Finish({grpc::StatusCode::RESOURCE_EXHAUSTED, error.what()});
     }
-    return stream;
+    return stream.get();
   }
 
  private:
