@@ -1,6 +1,7 @@
 """SIGKILL at random moments of each kind of commit."""
 
 import itertools
+import math
 import threading
 from collections import Counter
 
@@ -29,7 +30,8 @@ def kill_near(trial, place, delay):
 
 def test_a_kill_leaves_the_table_old_or_new(bench, site_name):
     commits = commits_at(site_name, most=2)
-    shares = Counter(itertools.islice(itertools.cycle(commits), KILLS // len(SITE_NAMES)))
+    kills = math.ceil(KILLS / len(SITE_NAMES))
+    shares = Counter(itertools.islice(itertools.cycle(commits), kills))
     random, tally = dice(site_name), Counter()
     for commit, share in shares.items():
         with bench.trial(commit) as trial:
