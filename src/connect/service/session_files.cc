@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "common/error.h"
+#include "common/temporary_folder.h"
 
 namespace calve::connect {
 namespace {
@@ -49,7 +50,7 @@ void WriteThroughDraft(const std::filesystem::path& path, const std::filesystem:
 
 SessionFiles::SessionFiles() {
   try {
-    std::string pattern = std::filesystem::temp_directory_path() / "calve-files-XXXXXX";
+    std::string pattern = TemporaryFolder() / "calve-files-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) {
       throw CannotKeepFiles({errno, std::generic_category()});
     }
