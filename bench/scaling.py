@@ -68,11 +68,12 @@ class Case:
         return self.command("sql", "-e", f"CREATE TABLE db.t AS {query}")
 
 
-def merge(case: Case) -> list[str]:
-    case.run("sql", "-e", "CREATE TABLE db.t AS TABLE db.source")
-    statement = """MERGE INTO db.t t USING db.source s
+def merge(case: Case, assignments: str = "*", version: int = 2) -> list[str]:
+    properties = f"TBLPROPERTIES ('format-version' = {version})"
+    case.run("sql", "-e", f"CREATE TABLE db.t {properties} AS TABLE db.source")
+    statement = f"""MERGE INTO db.t t USING db.source s
         ON t.l_orderkey = s.l_orderkey AND t.l_linenumber = s.l_linenumber
-        WHEN MATCHED THEN UPDATE SET *"""
+        WHEN MATCHED THEN UPDATE SET {assignments}"""
     return case.command("sql", "-e", statement)
 
 
@@ -99,6 +100,8 @@ SPILLING: dict[str, Task] = {
     "Sort": lambda case: case.create("SELECT * FROM db.source ORDER BY l_comment"),
     "Join": lambda case: case.create(JOIN),
     "MERGE": merge,
+    "MERGE, one column": lambda case: merge(case, "l_comment = s.l_comment"),
+    "MERGE, format v3": lambda case: merge(case, version=3),
 }
 TASKS = LOADS | SPILLING
 

@@ -40,7 +40,12 @@ uint64_t DefaultMemoryLimit() {
   return total - std::clamp(kLeastRest, total / 4, total / 4 * 3);
 }
 
-void Configure(duckdb::DBConfig& config, const EngineOptions& options) {
+void Configure(duckdb::DBConfig& config, const EngineOptions& options, uint64_t memory_limit) {
+  config.options.maximum_memory = memory_limit;
+  // The allocator cannot make a large buffer of the blocks that were freed for it. Before one of
+  // this size it returns them to the system, or the process would hold both.
+  idx_t& large_buffer = config.options.allocator_bulk_deallocation_flush_threshold;
+  large_buffer = std::min<idx_t>(large_buffer, memory_limit / 64);
   if (options.threads) {
     config.options.maximum_threads = *options.threads;
   }
@@ -190,8 +195,7 @@ class Engine::State {
  private:
   void Open() {
     duckdb::DBConfig config;
-    Configure(config, options_);
-    config.options.maximum_memory = memory_limit_;
+    Configure(config, options_, memory_limit_);
     database_.emplace(nullptr, &config);
     RegisterFileSystem(*database_->instance);
     RegisterFunctions(*database_->instance);

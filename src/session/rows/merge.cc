@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "analyzer/functions/binding.h"
 #include "common/log.h"
 #include "exec/explain.h"
 #include "exec/stored_rows.h"
@@ -50,7 +53,11 @@ class MergeRun {
                                   edit_.NewConditionFilter())
              : Filter::True());
     ClauseChoice pairs = Pairs(ScanSource());
-    MarkAndKeep(pairs, source_row_);
+    if (const std::optional<analyzer::BoundClause> update = UpdateFromSource()) {
+      MarkAndReread(pairs, *update);
+    } else {
+      MarkAndKeep(pairs, source_row_);
+    }
     if (!merge_.not_matched_by_source.empty()) {
       ClauseChoice rows = Choice(edit_.ScanUnmatched(), merge_.not_matched_by_source);
       rows.DropOthers();
@@ -93,8 +100,8 @@ class MergeRun {
     source_ = {store->TakeRows(), merge_.source.output.columns};
   }
 
-  bound::RelationPtr ScanSource(iceberg::PositionSet left_out = {}) const {
-    bound::Scan scan{exec::WithRowNumbers(source_.source, std::move(left_out)), source_.columns};
+  bound::RelationPtr ScanSource(exec::RowChoice choice = {}) const {
+    bound::Scan scan{exec::WithRowNumbers(source_.source, std::move(choice)), source_.columns};
     scan.columns.push_back(source_row_->as<bound::ColumnRef>()->id);
     return bound::Make({std::move(scan)});
   }
@@ -142,10 +149,53 @@ class MergeRun {
     }
   }
 
+  // The one WHEN MATCHED clause that updates, less its condition, if it keeps nothing of the old
+  // row. That is so of UPDATE SET *, unless the table has row lineage.
+  std::optional<analyzer::BoundClause> UpdateFromSource() {
+    analyzer::BoundClauses updates = edit_.WithLineage(merge_.matched);
+    std::erase_if(updates, [](const auto& clause) { return clause.values.empty(); });
+    const auto is_of_source = [&](const bound::ExprPtr& value) {
+      return IsOfSource(*value, source_.columns);
+    };
+    if (updates.size() != 1 || !std::ranges::all_of(updates[0].values, is_of_source)) {
+      return std::nullopt;
+    }
+    return analyzer::BoundClause{.values = std::move(updates[0].values)};
+  }
+
+  // Leaves the values out of the join, which then has far less to hold or spill, and computes them
+  // from the stored source. A source row that updates several rows is joined to its repeats.
+  void MarkAndReread(ClauseChoice& pairs, const analyzer::BoundClause& update) {
+    const std::unique_ptr<exec::RowStore> repeats = exec::MakeRowStore();
+    edit_.Mark(edit_.Marks(pairs, {source_row_}, source_row_), {.updated_rows = repeats.get(),
+                                                                .are_matches = true,
+                                                                .matches_once = MatchesOnce(),
+                                                                .notes_updating_source = true});
+    const auto keep = [&](bound::RelationPtr source_rows) {
+      ClauseChoice rows(std::move(source_rows), {update}, edit_.environment());
+      new_rows_.push_back(rows.Select(rows.Values()));
+    };
+    exec::RowMarks& marks = edit_.marks();
+    const bool has_repeats = marks.updated > marks.updating_source.size();
+    keep(ScanSource({.numbers = std::move(marks.updating_source), .are_wanted = true}));
+    if (has_repeats) {
+      keep(SourceRowsNumbered(repeats->TakeRows()));
+    }
+  }
+
+  bound::RelationPtr SourceRowsNumbered(plan::SourcePtr numbers) {
+    const bound::ColumnId id = edit_.environment().NewColumn();
+    const bound::ExprPtr number = analyzer::MakeColumnRef(id, plan::TypeKind::kLong, false, "row");
+    return bound::Make(
+        {bound::Join{.left = ScanSource(),
+                     .right = bound::Make({bound::Scan{std::move(numbers), {id}}}),
+                     .condition = BindFunction("=", {source_row_, number}, edit_.environment())}});
+  }
+
   // Returns how many there are.
   int64_t KeepInserted() {
     ClauseChoice rows =
-        Choice(ScanSource(std::move(edit_.marks().matched_source)), merge_.not_matched);
+        Choice(ScanSource({std::move(edit_.marks().matched_source)}), merge_.not_matched);
     rows.DropOthers();
     exec::CountingSink count;
     session_.Run(edit_.analysis().ToResultSet(rows.Select({source_row_})), count);

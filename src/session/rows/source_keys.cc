@@ -48,7 +48,7 @@ class KeyFinder {
     analyzer::RelationBuilder rows(source_.relation, analysis_.environment());
     std::vector<Key> keys;
     for (const bound::ExprPtr& conjunct : conjuncts) {
-      if (IsOfSource(*conjunct)) {
+      if (IsOfSource(*conjunct, source_.columns)) {
         rows.Filter(conjunct);
       } else if (std::optional<Key> key = KeyOf(*conjunct)) {
         keys.push_back(*std::move(key));
@@ -67,22 +67,15 @@ class KeyFinder {
   }
 
  private:
-  bool IsOfSource(const bound::Expr& expr) const {
-    return !AnyPart(expr, [&](const bound::Expr& part) {
-      const auto* column = part.as<bound::ColumnRef>();
-      return column != nullptr && !std::ranges::contains(source_.columns, column->id);
-    });
-  }
-
   std::optional<Key> KeyOf(const bound::Expr& conjunct) {
     const auto* call = conjunct.as<bound::Call>();
     if (call == nullptr || (call->name != "=" && call->name != "<=>")) {
       return std::nullopt;
     }
-    const size_t side = IsOfSource(*conjunct.children[0]) ? 0 : 1;
+    const size_t side = IsOfSource(*conjunct.children[0], source_.columns) ? 0 : 1;
     const bound::ExprPtr& value = conjunct.children[side];
     const std::optional<Term> term = table_.TermOf(*conjunct.children[1 - side]);
-    if (!term || value->foldable || !IsOfSource(*value)) {
+    if (!term || value->foldable || !IsOfSource(*value, source_.columns)) {
       return std::nullopt;
     }
     // A value that this rounds or nulls has no match, so it can only add to the files read.
@@ -158,6 +151,14 @@ class KeyFinder {
 };
 
 }  // namespace
+
+bool IsOfSource(const bound::Expr& expr, std::span<const bound::ColumnId> source) {
+  return !AnyPart(expr, [&](const bound::Expr& part) {
+    const auto* column = part.as<bound::ColumnRef>();
+    return part.as<bound::Subquery>() != nullptr ||
+           (column != nullptr && !std::ranges::contains(source, column->id));
+  });
+}
 
 Filter FilterBySourceKeys(Session& session, Analysis& analysis, const bound::ExprPtr& condition,
                           const bound::Output& source, const ConditionFilter& table) {
