@@ -63,6 +63,11 @@ lint: configure $(TEST_ENV)/.ready
 bench: all $(TEST_ENV)/.ready $(SERVERS_ENV)/.ready
 	$(WITH_TEST_ENV) python -m bench.all $(BENCH)
 
+# Ten times the input, against the targets for time and memory.
+.PHONY: scaling
+scaling: all $(TEST_ENV)/.ready
+	$(WITH_TEST_ENV) python -m bench.scaling
+
 wheel: all
 	@"$(BUILD_ENV)/bin/python" -m scripts.wheel "$(DIST)"
 
@@ -103,7 +108,8 @@ RELIABILITY_soak = $(RELIABILITY) tests/reliability --ignore tests/reliability/t
 RELIABILITY_signal-times = CALVE_SIGNAL_SECONDS=1 $(RELIABILITY) \
 	tests/reliability/test_signals.py -k "not any_call"
 
-release-check: test lint compat model-test property-test wheel-test sanitize fuzz fault-test soak bench
+release-check: test lint compat model-test property-test wheel-test sanitize fuzz fault-test soak \
+  scaling bench
 
 clean:
 	rm -rf build build-* dist

@@ -1,11 +1,12 @@
 """Runs each task on one input and on ten times as much, and compares the time and the memory."""
 
 import argparse
+import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from bench.inputs import ROOT, input_file
@@ -26,6 +27,8 @@ LOAD_SIZE = Size(300_000, "128m")
 # Enough to spill, since an input that fits in memory is another task than one that does not. Ten
 # times as much is too much for a join under 128m: see docs/limits.md.
 SPILLED_SIZE = Size(1_000_000, "256m")
+# For a join that has one narrow side, which would fit in 256m.
+NARROW_JOIN_SIZE = Size(1_000_000, "128m")
 
 
 @dataclass(frozen=True)
@@ -100,17 +103,20 @@ SPILLING: dict[str, Task] = {
     "Sort": lambda case: case.create("SELECT * FROM db.source ORDER BY l_comment"),
     "Join": lambda case: case.create(JOIN),
     "MERGE": merge,
+}
+NARROW_JOINS: dict[str, Task] = {
     "MERGE, one column": lambda case: merge(case, "l_comment = s.l_comment"),
     "MERGE, format v3": lambda case: merge(case, version=3),
 }
-TASKS = LOADS | SPILLING
+TASKS = LOADS | SPILLING | NARROW_JOINS
+GROUPS = ((LOADS, LOAD_SIZE), (SPILLING, SPILLED_SIZE), (NARROW_JOINS, NARROW_JOIN_SIZE))
 
 
 def run_task(task: str, case: Case) -> Usage:
     command = TASKS[task](case)
     untouched = case.spill.stat().st_mtime_ns
     usage = measure(command)
-    if task in SPILLING and case.spill.stat().st_mtime_ns == untouched:
+    if task not in LOADS and case.spill.stat().st_mtime_ns == untouched:
         raise SystemExit(f"{task} of {case.rows:,} rows did not spill: use a larger --scale")
     check = "SELECT count(*) FROM db.t; DROP TABLE db.t PURGE"
     if (rows := int(case.run("sql", "--format=csv", "-e", check).split()[1])) != case.rows:
@@ -118,19 +124,25 @@ def run_task(task: str, case: Case) -> Usage:
     return usage
 
 
-def run_tasks(binary: Path, rows: int, limit: str, tasks: list[str]) -> list[Usage]:
+def median_of(runs: list[Usage]) -> Usage:
+    return Usage(
+        *(statistics.median_low(figures) for figures in zip(*map(astuple, runs), strict=True))
+    )
+
+
+def run_tasks(binary: Path, rows: int, limit: str, tasks: list[str], runs: int) -> list[Usage]:
     csv = input_file("lineitem", rows)
     # Beside the input, because the system's temporary folder may be in memory.
     with tempfile.TemporaryDirectory(dir=csv.parent) as folder:
         case = Case(binary, Path(folder), csv, rows, limit)
         case.spill.mkdir()
         case.run("ingest", csv, "db.source")
-        return [run_task(task, case) for task in tasks]
+        return [median_of([run_task(task, case) for _ in range(runs)]) for task in tasks]
 
 
-def compare(binary: Path, rows: int, limit: str, tasks: list[str]) -> list[str]:
+def compare(binary: Path, rows: int, limit: str, tasks: list[str], runs: int) -> list[str]:
     """Prints a line for each task, and returns those that miss the target."""
-    smalls, larges = (run_tasks(binary, n, limit, tasks) for n in (rows, FACTOR * rows))
+    smalls, larges = (run_tasks(binary, n, limit, tasks, runs) for n in (rows, FACTOR * rows))
     print(f"\n### Scaling: {rows:,} and {FACTOR * rows:,} rows, --memory-limit {limit}\n")
     print("| Task | CPU time | Ratio | Peak memory | Ratio |\n|---|---:|---:|---:|---:|")
     missed = []
@@ -148,13 +160,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.scaling", description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="times the full number of rows")
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--runs", type=int, default=3, help="each figure is the median of these")
     parser.add_argument("--calve", type=Path, default=ROOT / "build" / "bin" / "calve")
     arguments = parser.parse_args()
     missed = []
-    for group, size in ((LOADS, LOAD_SIZE), (SPILLING, SPILLED_SIZE)):
+    for group, size in GROUPS:
         if tasks := [task for task in arguments.tasks if task in group]:
             rows = max(1, round(size.rows * arguments.scale))
-            missed += compare(arguments.calve, rows, size.memory_limit, tasks)
+            missed += compare(arguments.calve, rows, size.memory_limit, tasks, arguments.runs)
     target = f"at most {MOST_TIME_RATIO} times the time and {MOST_MEMORY_RATIO} times the memory"
     print(f"\n- MISSED: {target}: {'; '.join(missed)}." if missed else f"\n- Met: {target}.")
     return 1 if missed else 0

@@ -19,6 +19,7 @@ DEFAULT_TESTS = [
     "tests/sink",
     "tests/scan",
     "tests/rows",
+    "tests/session/test_memory.py",
     "tests/maintenance",
     "tests/connect",
     "tests/databases",
