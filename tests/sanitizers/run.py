@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.sanitizers.reports import is_duckdb_freeing_its_own, split_reports
+
 HERE = Path(__file__).resolve().parent
 # Each reaches code that the others do not.
 DEFAULT_TESTS = [
@@ -37,15 +39,18 @@ def main(build: Path, processes: int, tests: list[str]) -> int:
         "CALVE_BINARY": str(build / "bin" / "calve"),
         "CALVE_BUILD": str(build),
         "ASAN_OPTIONS": f"{log}:handle_sigill=1:handle_abort=1",
-        "TSAN_OPTIONS": f"{log}:suppressions={HERE / 'thread.supp'}",
+        "TSAN_OPTIONS": f"{log}:exitcode=0:suppressions={HERE / 'thread.supp'}",
     }
     commands: list[list[str | Path]] = [[test] for test in sorted(build.glob("tests/*_test"))]
     workers = ["--numprocesses", "2", "--dist", "loadfile"] if processes > 1 else []
     commands.append(["pytest", "--quiet", *workers, *SELECTION, *(tests or DEFAULT_TESTS)])
     failures = sum(subprocess.call(command, env=environment) != 0 for command in commands)
-    found = sorted(reports.iterdir())
+    logs = (path.read_text(errors="replace") for path in sorted(reports.iterdir()))
+    written = [report for text in logs for report in split_reports(text)]
+    found = [report for report in written if not is_duckdb_freeing_its_own(report)]
     for report in found[:3]:
-        print(report.read_text(errors="replace")[:6000])
+        print(report[:6000])
+    print(f"{len(written) - len(found)} reports set aside, of DuckDB freeing its own memory")
     print(f"{len(found)} reports in {reports}; {failures} of {len(commands)} test programs failed")
     return 1 if found or failures else 0
 
