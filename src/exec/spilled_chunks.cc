@@ -1,5 +1,6 @@
 #include "exec/spilled_chunks.h"
 
+#include <algorithm>
 #include <cstring>
 #include <ranges>
 #include <string_view>
@@ -141,7 +142,7 @@ void SpilledChunks::Append(duckdb::DataChunk& rows) {
 
 void SpilledChunks::Flush() {
   if (waiting_.size() > 0) {
-    Chunk chunk{.rows = waiting_.size()};
+    Chunk chunk{.first_row = row_count_ - waiting_.size(), .rows = waiting_.size()};
     ColumnEncoder encoder;
     for (duckdb::Vector& column : waiting_.data) {
       const std::string_view bytes = encoder.Encode(column, chunk.rows);
@@ -154,9 +155,10 @@ void SpilledChunks::Flush() {
   waiting_.Destroy();
 }
 
-void SpilledChunks::Read(size_t chunk, std::span<const duckdb::column_t> columns,
-                         duckdb::DataChunk& output) const {
-  const auto& [rows, extents] = chunks_[chunk];
+size_t SpilledChunks::ReadChunkWith(size_t row, std::span<const duckdb::column_t> columns,
+                                    duckdb::DataChunk& output) const {
+  const auto& [first_row, rows, extents] =
+      *std::prev(std::ranges::upper_bound(chunks_, row, {}, &Chunk::first_row));
   output.Reset();
   for (const auto& [column, values] : std::views::zip(columns, output.data)) {
     const auto [offset, size] = extents[column];
@@ -165,6 +167,7 @@ void SpilledChunks::Read(size_t chunk, std::span<const duckdb::column_t> columns
     ColumnDecoder(std::move(bytes)).Decode(values, rows);
   }
   output.SetCardinality(rows);
+  return first_row;
 }
 
 }  // namespace calve::exec

@@ -29,11 +29,11 @@ class SpilledChunks {
   void Flush();
 
   size_t row_count() const { return row_count_; }
-  size_t chunk_count() const { return chunks_.size(); }
 
-  // Fills `output` with these columns of a chunk. Only once nothing more is added to the file.
-  void Read(size_t chunk, std::span<const duckdb::column_t> columns,
-            duckdb::DataChunk& output) const;
+  // Fills `output` with these columns of the chunk that has the row, and returns the number of the
+  // chunk's first row. Only once nothing more is added to the file.
+  size_t ReadChunkWith(size_t row, std::span<const duckdb::column_t> columns,
+                       duckdb::DataChunk& output) const;
 
  private:
   struct Extent {
@@ -42,6 +42,7 @@ class SpilledChunks {
   };
 
   struct Chunk {
+    size_t first_row;
     size_t rows;
     std::vector<Extent> columns;
   };

@@ -14,7 +14,7 @@ namespace calve::exec {
 namespace {
 
 // The rows that one thread reads at a time.
-constexpr size_t kPartRows = 60 * size_t{STANDARD_VECTOR_SIZE};
+constexpr int64_t kPartRows = 60 * int64_t{STANDARD_VECTOR_SIZE};
 
 class Store : public RowStore {
  public:
@@ -31,15 +31,13 @@ class Store : public RowStore {
   void Finish() override {}
 
   plan::SourcePtr TakeRows() override {
-    std::vector<StoredPart> parts;
-    int64_t rows = 0;
+    StoredRows rows{.schema = schema_};
     for (auto& [batch, part] : parts_) {
       part.Flush();
-      part.first_number = rows;
-      rows += static_cast<int64_t>(part.row_count());
-      parts.push_back(std::move(part));
+      part.first_number = rows.count();
+      rows.parts.push_back(std::move(part));
     }
-    return MakeStoredSource(schema_, std::move(parts));
+    return MakeStoredSource(std::move(rows));
   }
 
  private:

@@ -20,14 +20,10 @@ std::unique_ptr<RowStore> MakeRowStore();
 
 // Whether a RowStore gave it, so that each scan reads the same rows, and cheaply.
 bool IsStored(const plan::Source& source);
-
-// Only the rows of these numbers, or all the others.
-struct RowChoice {
-  iceberg::PositionSet numbers;
-  bool are_wanted = false;
-};
-
-// Stored rows with one more column, a BIGINT that counts them from 0.
-plan::SourcePtr WithRowNumbers(const plan::SourcePtr& stored, RowChoice choice = {});
+// Such rows with one more column, a BIGINT that counts them from 0, less those of these numbers.
+plan::SourcePtr WithRowNumbers(const plan::SourcePtr& stored, iceberg::PositionSet left_out = {});
+// Each row of `list`, followed by the row of `stored` whose number is in its first column. Both are
+// stored. It is quick only if the numbers ascend.
+plan::SourcePtr WithRowsLookedUp(const plan::SourcePtr& list, const plan::SourcePtr& stored);
 
 }  // namespace calve::exec

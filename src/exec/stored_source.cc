@@ -2,6 +2,9 @@
 
 #include <atomic>
 #include <numeric>
+#include <optional>
+#include <ranges>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -13,16 +16,38 @@
 namespace calve::exec {
 namespace {
 
+// The wanted columns in [begin, end), counted from `begin`. With no other, it takes the first.
+std::set<duckdb::column_t> ColumnsWithin(std::span<const duckdb::column_t> wanted, size_t begin,
+                                         size_t end, bool needs_first) {
+  std::set<duckdb::column_t> columns;
+  for (const duckdb::column_t column : wanted) {
+    if (begin <= column && column < end) {
+      columns.insert(column - begin);
+    }
+  }
+  if (needs_first || columns.empty()) {
+    columns.insert(0);
+  }
+  return columns;
+}
+
+// After the stored columns it may have their rows' numbers, or else the columns of other rows.
 class StoredSource : public Source {
  public:
-  StoredSource(plan::Schema schema, std::vector<StoredPart> parts)
-      : schema_(std::move(schema)), stored_columns_(schema_.size()), parts_(std::move(parts)) {}
+  explicit StoredSource(StoredRows rows) : rows_(std::move(rows)), schema_(rows_.schema) {}
 
-  plan::SourcePtr Numbered(RowChoice choice) const {
-    auto numbered = std::make_shared<StoredSource>(schema_, parts_);
+  plan::SourcePtr Numbered(iceberg::PositionSet left_out) const {
+    auto numbered = std::make_shared<StoredSource>(rows_);
     numbered->schema_.push_back({"number", plan::TypeKind::kLong, false});
-    numbered->choice_ = std::move(choice);
+    numbered->left_out_ = std::move(left_out);
     return numbered;
+  }
+
+  plan::SourcePtr LookingUp(const StoredSource& other) const {
+    auto both = std::make_shared<StoredSource>(rows_);
+    both->schema_.append_range(other.rows_.schema);
+    both->other_rows_ = other.rows_;
+    return both;
   }
 
   const plan::Schema& schema() const override { return schema_; }
@@ -57,15 +82,14 @@ class StoredSource : public Source {
   };
 
   struct Cursor : duckdb::LocalTableFunctionState {
-    std::optional<size_t> part;
-    // The place in a part that is held, and in one that is spilled.
-    duckdb::ColumnDataScanState state;
-    size_t next_chunk = 0;
-    // Positions in the schema: those that are wanted, and those that are read into the chunk.
+    // Positions in the schema.
     duckdb::vector<duckdb::column_t> wanted;
-    duckdb::vector<duckdb::column_t> read;
-    duckdb::DataChunk chunk;
-    int64_t next_number = 0;
+    std::unique_ptr<StoredReader> rows;
+    std::unique_ptr<StoredReader> other_rows;
+    size_t part = 0;
+    // The numbers that are left of that part.
+    int64_t next = 0;
+    int64_t end = 0;
   };
 
   static duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::ClientContext& /*client*/,
@@ -83,17 +107,13 @@ class StoredSource : public Source {
   static duckdb::unique_ptr<duckdb::NodeStatistics> Cardinality(duckdb::ClientContext& /*client*/,
                                                                 const duckdb::FunctionData* data) {
     const StoredSource& source = data->Cast<Bound>().source;
-    int64_t stored = 0;
-    for (const StoredPart& part : source.parts_) {
-      stored += static_cast<int64_t>(part.row_count());
-    }
-    const int64_t rows = source.CountChosen(0, stored);
+    const int64_t rows = source.rows_.count() - source.left_out_.size();
     return duckdb::make_uniq<duckdb::NodeStatistics>(rows, rows);
   }
 
   static duckdb::unique_ptr<duckdb::GlobalTableFunctionState> Start(
       duckdb::ClientContext& /*client*/, duckdb::TableFunctionInitInput& input) {
-    return duckdb::make_uniq<Queue>(input.bind_data->Cast<Bound>().source.parts_.size());
+    return duckdb::make_uniq<Queue>(input.bind_data->Cast<Bound>().source.rows_.parts.size());
   }
 
   static duckdb::unique_ptr<duckdb::LocalTableFunctionState> StartThread(
@@ -101,22 +121,22 @@ class StoredSource : public Source {
       duckdb::GlobalTableFunctionState* /*queue*/) {
     const StoredSource& source = input.bind_data->Cast<Bound>().source;
     auto cursor = duckdb::make_uniq<Cursor>();
-    cursor->wanted = cursor->read = input.column_ids;
-    std::erase_if(cursor->read, [&](size_t column) { return column >= source.stored_columns_; });
-    if (cursor->read.empty()) {
-      cursor->read.push_back(0);
+    cursor->wanted = input.column_ids;
+    const size_t width = source.rows_.schema.size();
+    const StoredRows* other = source.other_rows_ ? &*source.other_rows_ : nullptr;
+    cursor->rows = std::make_unique<StoredReader>(
+        context.client, source.rows_, ColumnsWithin(input.column_ids, 0, width, other != nullptr));
+    if (other != nullptr) {
+      cursor->other_rows = std::make_unique<StoredReader>(
+          context.client, *other,
+          ColumnsWithin(input.column_ids, width, source.schema_.size(), false));
     }
-    duckdb::vector<duckdb::LogicalType> types;
-    for (const duckdb::column_t column : cursor->read) {
-      types.push_back(ToDuckType(source.schema_[column].type));
-    }
-    cursor->chunk.Initialize(context.client, types);
     return cursor;
   }
 
   static duckdb::OperatorPartitionData Batch(duckdb::ClientContext& /*client*/,
                                              duckdb::TableFunctionGetPartitionInput& input) {
-    return duckdb::OperatorPartitionData(input.local_state->Cast<Cursor>().part.value_or(0));
+    return duckdb::OperatorPartitionData(input.local_state->Cast<Cursor>().part);
   }
 
   static void Scan(duckdb::ClientContext& client, duckdb::TableFunctionInput& input,
@@ -124,93 +144,106 @@ class StoredSource : public Source {
     const StoredSource& source = input.bind_data->Cast<Bound>().source;
     auto& cursor = input.local_state->Cast<Cursor>();
     while (output.size() == 0 && source.Advance(cursor, input.global_state->Cast<Queue>())) {
-      source.Emit(cursor, output);
+      cursor.rows->Seek(cursor.next);
+      cursor.next +=
+          cursor.other_rows ? source.EmitWithOthers(cursor, output) : source.Emit(cursor, output);
     }
     CountRowsReread(client, output.size());
   }
 
-  // Reads the cursor's next chunk, if there is one.
+  // Whether there is another row for this thread.
   bool Advance(Cursor& cursor, Queue& queue) const {
-    while (!cursor.part || !ReadChunk(parts_[*cursor.part], cursor)) {
-      const size_t next = queue.next++;
-      if (next >= parts_.size()) {
+    while (cursor.next == cursor.end) {
+      const size_t part = queue.next++;
+      if (part >= rows_.parts.size()) {
         return false;
       }
-      cursor.state = {};
-      if (const auto& held = parts_[next].held) {
-        // Later operators may hold a chunk after its block has been unpinned.
-        held->InitializeScan(cursor.state, cursor.read,
-                             duckdb::ColumnDataScanProperties::DISALLOW_ZERO_COPY);
-      }
-      cursor.part = next;
-      cursor.next_chunk = 0;
-      cursor.next_number = parts_[next].first_number;
+      cursor.part = part;
+      cursor.next = rows_.parts[part].first_number;
+      cursor.end = cursor.next + rows_.parts[part].row_count();
     }
     return true;
   }
 
-  static bool ReadChunk(const StoredPart& part, Cursor& cursor) {
-    if (part.held) {
-      return part.held->Scan(cursor.state, cursor.chunk);
+  // Takes a whole chunk, and returns its size. Leaves the output empty if every row is left out.
+  int64_t Emit(Cursor& cursor, duckdb::DataChunk& output) const {
+    const int64_t first = cursor.next;
+    const int64_t count = cursor.rows->end() - first;
+    const int64_t left_out = left_out_.CountIn(first, first + count);
+    if (left_out == count) {
+      return count;
     }
-    if (cursor.next_chunk == part.spilled->chunk_count()) {
-      return false;
-    }
-    part.spilled->Read(cursor.next_chunk++, cursor.read, cursor.chunk);
-    return true;
-  }
-
-  int64_t CountChosen(int64_t begin, int64_t end) const {
-    const int64_t named = choice_.numbers.CountIn(begin, end);
-    return choice_.are_wanted ? named : end - begin - named;
-  }
-
-  // Leaves the output empty if every row of the chunk is left out.
-  void Emit(Cursor& cursor, duckdb::DataChunk& output) const {
-    const auto count = static_cast<int64_t>(cursor.chunk.size());
-    const int64_t first = std::exchange(cursor.next_number, cursor.next_number + count);
-    const int64_t chosen = CountChosen(first, first + count);
-    if (chosen == 0) {
-      return;
-    }
-    for (size_t i = 0, read = 0; i < cursor.wanted.size(); ++i) {
-      if (cursor.wanted[i] < stored_columns_) {
-        output.data[i].Reference(cursor.chunk.data[read++]);
+    for (auto [column, values] : std::views::zip(cursor.wanted, output.data)) {
+      if (column < rows_.schema.size()) {
+        values.Reference(cursor.rows->Column(column));
       } else {
-        std::ranges::iota(std::span(duckdb::FlatVector::GetData<int64_t>(output.data[i]), count),
-                          first);
+        std::ranges::iota(std::span(duckdb::FlatVector::GetData<int64_t>(values), count), first);
       }
     }
     output.SetCardinality(count);
-    if (chosen < count) {
+    if (left_out > 0) {
       duckdb::SelectionVector kept(count);
       for (int64_t row = 0, place = 0; row < count; ++row) {
-        if (choice_.numbers.Contains(first + row) == choice_.are_wanted) {
+        if (!left_out_.Contains(first + row)) {
           kept.set_index(place++, row);
         }
       }
-      output.Slice(kept, chosen);
+      output.Slice(kept, count - left_out);
     }
+    return count;
   }
 
+  // Takes the next rows, as far as one chunk has all their others, and returns how many they are.
+  int64_t EmitWithOthers(Cursor& cursor, duckdb::DataChunk& output) const {
+    StoredReader& rows = *cursor.rows;
+    StoredReader& others = *cursor.other_rows;
+    const int64_t offset = cursor.next - rows.first();
+    const std::span numbers(duckdb::FlatVector::GetData<int64_t>(rows.Column(0)) + offset,
+                            rows.end() - cursor.next);
+    others.Seek(numbers.front());
+    duckdb::SelectionVector places(numbers.size());
+    int64_t count = 0;
+    for (; count < std::ssize(numbers) && others.Has(numbers[count]); ++count) {
+      places.set_index(count, numbers[count] - others.first());
+    }
+    const size_t width = rows_.schema.size();
+    for (auto [column, values] : std::views::zip(cursor.wanted, output.data)) {
+      if (column < width) {
+        values.Slice(rows.Column(column), offset, offset + count);
+      } else if (column < schema_.size()) {
+        values.Slice(others.Column(column - width), places, count);
+      }
+    }
+    output.SetCardinality(count);
+    return count;
+  }
+
+  StoredRows rows_;
   plan::Schema schema_;
-  size_t stored_columns_;
-  std::vector<StoredPart> parts_;
-  RowChoice choice_;
+  iceberg::PositionSet left_out_;
+  std::optional<StoredRows> other_rows_;
 };
+
+const StoredSource& AsStored(const plan::SourcePtr& source) {
+  return dynamic_cast<const StoredSource&>(*source);
+}
 
 }  // namespace
 
-plan::SourcePtr MakeStoredSource(plan::Schema schema, std::vector<StoredPart> parts) {
-  return std::make_shared<StoredSource>(std::move(schema), std::move(parts));
+plan::SourcePtr MakeStoredSource(StoredRows rows) {
+  return std::make_shared<StoredSource>(std::move(rows));
 }
 
 bool IsStored(const plan::Source& source) {
   return dynamic_cast<const StoredSource*>(&source) != nullptr;
 }
 
-plan::SourcePtr WithRowNumbers(const plan::SourcePtr& stored, RowChoice choice) {
-  return dynamic_cast<const StoredSource&>(*stored).Numbered(std::move(choice));
+plan::SourcePtr WithRowNumbers(const plan::SourcePtr& stored, iceberg::PositionSet left_out) {
+  return AsStored(stored).Numbered(std::move(left_out));
+}
+
+plan::SourcePtr WithRowsLookedUp(const plan::SourcePtr& list, const plan::SourcePtr& stored) {
+  return AsStored(list).LookingUp(AsStored(stored));
 }
 
 }  // namespace calve::exec

@@ -140,6 +140,20 @@ def test_a_spilled_source_updates_each_row_that_it_matches(run_within, assignmen
     assert has_spilled
 
 
+def test_updated_rows_keep_their_ids_when_the_source_spills(run_within):
+    pairs = "SELECT count(*), sum(xxhash64(id, _row_id) % 1000000) FROM db.t"
+    statements = f"""
+        CREATE TABLE db.t TBLPROPERTIES ('format-version' = 3)
+        AS SELECT id * 7919 % 500009 AS id, 'old' AS text FROM range(550000);
+        {pairs};
+        MERGE INTO db.t t USING {ROWS} s ON t.id = s.id WHEN MATCHED THEN UPDATE SET *;
+        {pairs} WHERE text = {TEXT}"""
+    output, has_spilled = run_within("64MB", "sql", "--format=json", "-e", statements)
+    before, after = output.splitlines()
+    assert after == before and "550000" in after
+    assert has_spilled
+
+
 def test_a_missing_temporary_folder_is_named(calve, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
     error = calve.fails("sql", "-e", "CREATE TABLE db.t AS SELECT * FROM range(10)")

@@ -81,10 +81,6 @@ class MarkingSink final : public Sink {
           selection.set_index(count++, row);
         }
       }
-      if (sink_.options_.notes_updating_source) {
-        count = sink_.KeepRepeats(ValuesOf<int64_t>(chunk, sink_.value_columns_ + 3),
-                                  {selection.data(), count});
-      }
       if (count == 0) {
         return;
       }
@@ -133,18 +129,6 @@ class MarkingSink final : public Sink {
   void MarkSource(std::span<const int64_t> rows) {
     const std::scoped_lock lock(source_lock_);
     marks_.matched_source.Add(rows);
-  }
-
-  // Moves to the front those `updates` whose source row has updated before, and counts them.
-  size_t KeepRepeats(std::span<const int64_t> source_rows, std::span<duckdb::sel_t> updates) {
-    const std::scoped_lock lock(source_lock_);
-    size_t count = 0;
-    for (const duckdb::sel_t row : updates) {
-      if (!marks_.updating_source.Add(source_rows[row])) {
-        updates[count++] = row;
-      }
-    }
-    return count;
   }
 
   RowMarks& marks_;

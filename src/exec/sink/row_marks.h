@@ -20,8 +20,6 @@ struct RowMarks {
   // The rows on each side of a MERGE that have a match.
   std::vector<iceberg::PositionSet> matched;
   iceberg::PositionSet matched_source;
-  // See MarkOptions::notes_updating_source.
-  iceberg::PositionSet updating_source;
   int64_t deleted = 0;
   int64_t updated = 0;
 };
@@ -33,9 +31,6 @@ struct MarkOptions {
   bool are_matches = false;
   // Whether a second match of a table's row is MERGE_CARDINALITY_VIOLATION.
   bool matches_once = false;
-  // If set, the first update by each source row only adds its number to RowMarks::updating_source.
-  // `updated_rows` gets any further ones.
-  bool notes_updating_source = false;
 };
 
 // Each row ends with its RowFate and task, both INT, and its position, a BIGINT. A match then has

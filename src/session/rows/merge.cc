@@ -2,7 +2,6 @@
 #include <optional>
 #include <utility>
 
-#include "analyzer/functions/binding.h"
 #include "common/log.h"
 #include "exec/explain.h"
 #include "exec/stored_rows.h"
@@ -54,7 +53,7 @@ class MergeRun {
              : Filter::True());
     ClauseChoice pairs = Pairs(ScanSource());
     if (const std::optional<analyzer::BoundClause> update = UpdateFromSource()) {
-      MarkAndReread(pairs, *update);
+      MarkAndLookUp(pairs, *update);
     } else {
       MarkAndKeep(pairs, source_row_);
     }
@@ -95,13 +94,17 @@ class MergeRun {
       source_ = *scan;
       return;
     }
-    const std::unique_ptr<exec::RowStore> store = exec::MakeRowStore();
-    session_.Run(edit_.analysis().ToResultSet(merge_.source), *store);
-    source_ = {store->TakeRows(), merge_.source.output.columns};
+    source_ = {Store(merge_.source), merge_.source.output.columns};
   }
 
-  bound::RelationPtr ScanSource(exec::RowChoice choice = {}) const {
-    bound::Scan scan{exec::WithRowNumbers(source_.source, std::move(choice)), source_.columns};
+  plan::SourcePtr Store(bound::Query query) {
+    const std::unique_ptr<exec::RowStore> store = exec::MakeRowStore();
+    session_.Run(edit_.analysis().ToResultSet(std::move(query)), *store);
+    return store->TakeRows();
+  }
+
+  bound::RelationPtr ScanSource(iceberg::PositionSet left_out = {}) const {
+    bound::Scan scan{exec::WithRowNumbers(source_.source, std::move(left_out)), source_.columns};
     scan.columns.push_back(source_row_->as<bound::ColumnRef>()->id);
     return bound::Make({std::move(scan)});
   }
@@ -137,22 +140,27 @@ class MergeRun {
             (clauses[0].condition || clauses[0].action != plan::MergeAction::kDelete));
   }
 
-  // Stores the updated rows, so that they share data files with the other new ones.
-  void MarkAndKeep(ClauseChoice& rows, const bound::ExprPtr& source_row) {
-    const bound::Exprs values = rows.Values();
+  // Returns these values of each updated row, stored, or null if there are no values.
+  plan::SourcePtr Mark(ClauseChoice& rows, const bound::Exprs& values,
+                       const bound::ExprPtr& source_row) {
     const std::unique_ptr<exec::RowStore> store = values.empty() ? nullptr : exec::MakeRowStore();
     edit_.Mark(edit_.Marks(rows, values, source_row), {.updated_rows = store.get(),
                                                        .are_matches = source_row != nullptr,
                                                        .matches_once = MatchesOnce()});
-    if (store) {
-      new_rows_.push_back(edit_.analysis().Analyze({plan::Scan{store->TakeRows()}}));
+    return store ? store->TakeRows() : nullptr;
+  }
+
+  // Stores the updated rows, so that they share data files with the other new ones.
+  void MarkAndKeep(ClauseChoice& rows, const bound::ExprPtr& source_row) {
+    if (plan::SourcePtr updated = Mark(rows, rows.Values(), source_row)) {
+      new_rows_.push_back(edit_.analysis().Analyze({plan::Scan{std::move(updated)}}));
     }
   }
 
-  // The one WHEN MATCHED clause that updates, less its condition, if it keeps nothing of the old
-  // row. That is so of UPDATE SET *, unless the table has row lineage.
-  std::optional<analyzer::BoundClause> UpdateFromSource() {
-    analyzer::BoundClauses updates = edit_.WithLineage(merge_.matched);
+  // The one WHEN MATCHED clause that updates, less its condition, if it takes all of its values
+  // from the source, as UPDATE SET * does.
+  std::optional<analyzer::BoundClause> UpdateFromSource() const {
+    analyzer::BoundClauses updates = merge_.matched;
     std::erase_if(updates, [](const auto& clause) { return clause.values.empty(); });
     const auto is_of_source = [&](const bound::ExprPtr& value) {
       return IsOfSource(*value, source_.columns);
@@ -163,39 +171,30 @@ class MergeRun {
     return analyzer::BoundClause{.values = std::move(updates[0].values)};
   }
 
-  // Leaves the values out of the join, which then has far less to hold or spill, and computes them
-  // from the stored source. A source row that updates several rows is joined to its repeats.
-  void MarkAndReread(ClauseChoice& pairs, const analyzer::BoundClause& update) {
-    const std::unique_ptr<exec::RowStore> repeats = exec::MakeRowStore();
-    edit_.Mark(edit_.Marks(pairs, {source_row_}, source_row_), {.updated_rows = repeats.get(),
-                                                                .are_matches = true,
-                                                                .matches_once = MatchesOnce(),
-                                                                .notes_updating_source = true});
-    const auto keep = [&](bound::RelationPtr source_rows) {
-      ClauseChoice rows(std::move(source_rows), {update}, edit_.environment());
-      new_rows_.push_back(rows.Select(rows.Values()));
-    };
-    exec::RowMarks& marks = edit_.marks();
-    const bool has_repeats = marks.updated > marks.updating_source.size();
-    keep(ScanSource({.numbers = std::move(marks.updating_source), .are_wanted = true}));
-    if (has_repeats) {
-      keep(SourceRowsNumbered(repeats->TakeRows()));
+  // Leaves the values out of the join, which then has far less to hold or spill. It lists each
+  // update's source row, and the list is sorted so that one pass over the source finds them all.
+  void MarkAndLookUp(ClauseChoice& pairs, const analyzer::BoundClause& update) {
+    bound::Exprs listed{source_row_};
+    if (bound::ExprPtr row_id = edit_.RowId()) {
+      listed.push_back(std::move(row_id));
     }
-  }
-
-  bound::RelationPtr SourceRowsNumbered(plan::SourcePtr numbers) {
-    const bound::ColumnId id = edit_.environment().NewColumn();
-    const bound::ExprPtr number = analyzer::MakeColumnRef(id, plan::TypeKind::kLong, false, "row");
-    return bound::Make(
-        {bound::Join{.left = ScanSource(),
-                     .right = bound::Make({bound::Scan{std::move(numbers), {id}}}),
-                     .condition = BindFunction("=", {source_row_, number}, edit_.environment())}});
+    bound::Scan scan{Mark(pairs, listed, source_row_)};
+    for (const bound::ExprPtr& column : listed) {
+      scan.columns.push_back(column->as<bound::ColumnRef>()->id);
+    }
+    const bound::RelationPtr sorted =
+        bound::Make({bound::Sort{bound::Make({scan}), {{source_row_, bound::SortOrder{}}}}});
+    scan.source = exec::WithRowsLookedUp(Store({{sorted, scan.columns}, scan.source->schema()}),
+                                         source_.source);
+    scan.columns.append_range(source_.columns);
+    ClauseChoice rows = Choice(bound::Make({std::move(scan)}), {update});
+    new_rows_.push_back(rows.Select(rows.Values()));
   }
 
   // Returns how many there are.
   int64_t KeepInserted() {
     ClauseChoice rows =
-        Choice(ScanSource({std::move(edit_.marks().matched_source)}), merge_.not_matched);
+        Choice(ScanSource(std::move(edit_.marks().matched_source)), merge_.not_matched);
     rows.DropOthers();
     exec::CountingSink count;
     session_.Run(edit_.analysis().ToResultSet(rows.Select({source_row_})), count);

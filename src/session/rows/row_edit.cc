@@ -247,6 +247,10 @@ analyzer::BoundClauses RowEdit::WithLineage(analyzer::BoundClauses clauses) {
   return clauses;
 }
 
+bound::ExprPtr RowEdit::RowId() {
+  return exec::HasRowLineage(target_.table) ? Metadata(MetadataColumn::kRowId) : nullptr;
+}
+
 bound::Query RowEdit::UnchangedRows() {
   return ClauseChoice(ScanChangedFiles(/*without_changed_rows=*/true), {}, environment())
       .Select(UnchangedRow());

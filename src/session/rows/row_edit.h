@@ -63,6 +63,8 @@ class RowEdit {
   // that of a row that stays as it is, and add it to the clauses' values.
   plan::bound::Exprs UnchangedRow();
   analyzer::BoundClauses WithLineage(analyzer::BoundClauses clauses);
+  // The column that an updated row keeps of its lineage. Null before format v3.
+  plan::bound::ExprPtr RowId();
   // What copy-on-write must write again of the files that change.
   plan::bound::Query UnchangedRows();
 
