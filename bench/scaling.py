@@ -1,11 +1,12 @@
 """Runs each task on one input and on ten times as much, and compares the time and the memory."""
 
 import argparse
+import contextlib
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -124,29 +125,31 @@ def run_task(task: str, case: Case) -> Usage:
     return usage
 
 
-def median_of(runs: list[Usage]) -> Usage:
-    return Usage(
-        *(statistics.median_low(figures) for figures in zip(*map(astuple, runs), strict=True))
-    )
+def median_of(runs: Iterable[Usage]) -> Usage:
+    return Usage(*map(statistics.median_low, zip(*map(astuple, runs), strict=True)))
 
 
-def run_tasks(binary: Path, rows: int, limit: str, tasks: list[str], runs: int) -> list[Usage]:
+@contextlib.contextmanager
+def loaded_case(binary: Path, rows: int, limit: str) -> Iterator[Case]:
     csv = input_file("lineitem", rows)
     # Beside the input, because the system's temporary folder may be in memory.
     with tempfile.TemporaryDirectory(dir=csv.parent) as folder:
         case = Case(binary, Path(folder), csv, rows, limit)
         case.spill.mkdir()
         case.run("ingest", csv, "db.source")
-        return [median_of([run_task(task, case) for _ in range(runs)]) for task in tasks]
+        yield case
 
 
-def compare(binary: Path, rows: int, limit: str, tasks: list[str], runs: int) -> list[str]:
+def compare(smaller: Case, larger: Case, tasks: list[str], runs: int) -> list[str]:
     """Prints a line for each task, and returns those that miss the target."""
-    smalls, larges = (run_tasks(binary, n, limit, tasks, runs) for n in (rows, FACTOR * rows))
-    print(f"\n### Scaling: {rows:,} and {FACTOR * rows:,} rows, --memory-limit {limit}\n")
+    sizes = f"{smaller.rows:,} and {larger.rows:,} rows"
+    print(f"\n### Scaling: {sizes}, --memory-limit {smaller.limit}\n")
     print("| Task | CPU time | Ratio | Peak memory | Ratio |\n|---|---:|---:|---:|---:|")
     missed = []
-    for task, small, large in zip(tasks, smalls, larges, strict=True):
+    for task in tasks:
+        # The sizes take turns, so that a change in the machine's speed meets both.
+        pairs = [(run_task(task, smaller), run_task(task, larger)) for _ in range(runs)]
+        small, large = map(median_of, zip(*pairs, strict=True))
         time, memory = large.cpu_seconds / small.cpu_seconds, large.peak_bytes / small.peak_bytes
         seconds = f"{small.cpu_seconds:.2f} s, {large.cpu_seconds:.2f} s"
         megabytes = f"{small.peak_bytes / 1e6:.0f} MB, {large.peak_bytes / 1e6:.0f} MB"
@@ -167,7 +170,11 @@ def main() -> int:
     for group, size in GROUPS:
         if tasks := [task for task in arguments.tasks if task in group]:
             rows = max(1, round(size.rows * arguments.scale))
-            missed += compare(arguments.calve, rows, size.memory_limit, tasks, arguments.runs)
+            with (
+                loaded_case(arguments.calve, rows, size.memory_limit) as smaller,
+                loaded_case(arguments.calve, FACTOR * rows, size.memory_limit) as larger,
+            ):
+                missed += compare(smaller, larger, tasks, arguments.runs)
     target = f"at most {MOST_TIME_RATIO} times the time and {MOST_MEMORY_RATIO} times the memory"
     print(f"\n- MISSED: {target}: {'; '.join(missed)}." if missed else f"\n- Met: {target}.")
     return 1 if missed else 0
