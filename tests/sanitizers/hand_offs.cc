@@ -9,13 +9,15 @@
 void Acquire(void* address) asm("__tsan_acquire");
 void Release(void* address) asm("__tsan_release");
 
-// Each of these functions takes at most three pointers or integers, the first being its object.
+// Each of these functions takes at most six pointers or integers, the first being its object.
+#define CALVE_PARAMETERS \
+  void *object, void *second, void *third, void *fourth, void *fifth, void *sixth
 #define CALVE_AROUND(name, symbol, before, after)                                           \
-  uintptr_t name(void* object, void* second, void* third) asm(symbol);                      \
-  uintptr_t name(void* object, void* second, void* third) {                                 \
+  uintptr_t name(CALVE_PARAMETERS) asm(symbol);                                             \
+  uintptr_t name(CALVE_PARAMETERS) {                                                        \
     static const auto next = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, symbol)); \
     before;                                                                                 \
-    const uintptr_t result = next(object, second, third);                                   \
+    const uintptr_t result = next(object, second, third, fourth, fifth, sixth);             \
     after;                                                                                  \
     return result;                                                                          \
   }
@@ -27,6 +29,9 @@ namespace {
 
 // The end of a task comes before the start of any later one. Tasks that overlap stay unordered.
 char tasks;
+// A window counts the rows that are through each of its stages, and then starts the next.
+char window_sunk;
+char window_finalized;
 
 void AcquireIf(uintptr_t result, void* address) {
   if (static_cast<uint8_t>(result) != 0) {
@@ -56,6 +61,19 @@ CALVE_AROUND(CompleteDependency, "_ZN6duckdb5Event18CompleteDependencyEv", Relea
 CALVE_AROUND(DestroyTask, "_ZN6duckdb12ExecutorTaskD2Ev", Release(&tasks), )
 // It waits until every task of the query has been destroyed.
 CALVE_AROUND(CancelTasks, "_ZN6duckdb8Executor11CancelTasksEv", Acquire(&tasks), Acquire(&tasks))
+
+CALVE_AROUND(SinkWindow,
+             "_ZNK6duckdb23WindowAggregateExecutor4SinkERNS_16ExecutionContextERNS_9DataChunkES4_"
+             "mRNS_17OperatorSinkInputE",
+             , Release(&window_sunk))
+CALVE_AROUND(FinalizeWindow,
+             "_ZNK6duckdb23WindowAggregateExecutor8FinalizeERNS_16ExecutionContextENS_12optional_"
+             "ptrINS_16WindowCollectionELb1EEERNS_17OperatorSinkInputE",
+             Acquire(&window_sunk), Release(&window_finalized))
+CALVE_AROUND(ReadWindow,
+             "_ZN6duckdb22WindowLocalSourceState7GetDataERNS_16ExecutionContextERNS_9DataChunkERNS_"
+             "14InterruptStateE",
+             Acquire(&window_finalized), )
 
 CALVE_AROUND(Lock, CALVE_ABSEIL "5Mutex4lockEv", , Acquire(object))
 CALVE_AROUND(TryLock, CALVE_ABSEIL "5Mutex8try_lockEv", , AcquireIf(result, object))
