@@ -145,6 +145,7 @@ def test_rows_of_a_parallel_scan_keep_their_order(client):
     assert ordered.to_pylist() == list(reversed(range(600_000)))
 
 
+@pytest.mark.recurses_deeply
 def test_a_deep_plan_is_answered_and_a_deeper_one_refused(client):
     def nested(depth):
         # Python cannot serialize so deep a message. A `limit` of 1 wraps the bytes instead.

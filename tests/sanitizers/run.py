@@ -21,13 +21,13 @@ DEFAULT_TESTS = [
     "tests/sink",
     "tests/scan",
     "tests/rows",
-    "tests/session/test_memory.py",
+    "tests/session/test_stored_rows.py",
     "tests/maintenance",
     "tests/connect",
     "tests/databases",
     "tests/s3",
 ]
-SELECTION = ["-m", "not spark and not bounds_memory"]
+SELECTION = "not spark and not bounds_memory"
 
 
 def main(build: Path, processes: int, tests: list[str]) -> int:
@@ -43,7 +43,8 @@ def main(build: Path, processes: int, tests: list[str]) -> int:
     }
     commands: list[list[str | Path]] = [[test] for test in sorted(build.glob("tests/*_test"))]
     workers = ["--numprocesses", "2", "--dist", "loadfile"] if processes > 1 else []
-    commands.append(["pytest", "--quiet", *workers, *SELECTION, *(tests or DEFAULT_TESTS)])
+    selection = SELECTION + (" and not recurses_deeply" if build.name == "build-thread" else "")
+    commands.append(["pytest", "--quiet", *workers, "-m", selection, *(tests or DEFAULT_TESTS)])
     failures = sum(subprocess.call(command, env=environment) != 0 for command in commands)
     logs = (path.read_text(errors="replace") for path in sorted(reports.iterdir()))
     written = [report for text in logs for report in split_reports(text)]
